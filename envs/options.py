@@ -1,0 +1,27 @@
+"""How a browser is opened, and what it may do."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from envs.observation import Write
+
+WriteApprover = Callable[[Write], Awaitable[bool]]
+
+
+@dataclass(frozen=True)
+class BrowserOptions:
+    headed: bool = False
+    browser: str | None = None
+    """The Chromium to start; by default WEBAGENT_BROWSER, else one that can be found."""
+    attach: str | None = None
+    """The debugging address of a running browser to use instead."""
+    storage_state: Path | None = None
+    http_credentials: tuple[str, str] | None = field(default=None, repr=False)
+    allow_domains: Sequence[str] = ()
+    secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Values by name. They are seen and typed as `{{NAME}}`."""
+    upload_dir: Path | None = None
+    download_dir: Path | None = None
+    approve_write: WriteApprover | None = None
+    """Asked while a write is held. Without it every write is sent."""
