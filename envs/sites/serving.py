@@ -1,0 +1,73 @@
+"""Serve a WSGI application or a folder on loopback, from a thread of this process."""
+
+import logging
+import os
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Any
+from wsgiref.types import WSGIApplication
+
+from waitress import create_server, wasyncore
+from werkzeug import Request, Response
+from werkzeug.utils import send_from_directory
+
+from envs.env import SetupError
+
+HOST = "127.0.0.1"
+ASSET_LIFETIME = 3600
+"""Seconds for which a browser may keep a script, style or image."""
+
+
+def listen(port: int = 0) -> socket.socket:
+    """A listening loopback socket. Port 0 picks a free one."""
+    if not 0 <= port <= 65535:
+        raise SetupError(f"there is no port {port}; choose one from 1 to 65535")
+    try:
+        return socket.create_server((HOST, port))
+    except OSError as error:
+        reason = os.strerror(error.errno or 0).lower()
+        raise SetupError(f"cannot listen on port {port} ({reason}); choose another") from None
+
+
+def address_of(listener: socket.socket) -> str:
+    return f"http://{HOST}:{listener.getsockname()[1]}/"
+
+
+@contextmanager
+def serve_on(app: WSGIApplication, listener: socket.socket) -> Iterator[str]:
+    """Serve on an open socket, which is closed on leaving. Yields the address, ending in "/"."""
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # warns of every burst of assets
+    channels: dict[int, Any] = {}
+    server: Any = create_server(
+        app, map=channels, sockets=[listener], asyncore_use_poll=True, connection_limit=1000
+    )
+    thread = threading.Thread(target=server.run, name="site server", daemon=True)
+    thread.start()
+    try:
+        yield address_of(listener)
+    finally:
+        # Waitress has no stop call: its loop ends once its own thread has closed every channel.
+        server.task_dispatcher.set_thread_count(0)
+        server.trigger.pull_trigger(lambda: wasyncore.close_all(channels))
+        thread.join()
+
+
+def serve_app(app: WSGIApplication, port: int = 0) -> AbstractContextManager[str]:
+    """Serve a WSGI application. Yields its address, ending in "/"."""
+    return serve_on(app, listen(port))
+
+
+def serve_folder(folder: Path, port: int = 0) -> AbstractContextManager[str]:
+    """Serve a folder's files, and index.html for a folder. Yields the address, ending in "/"."""
+    root = folder.resolve()
+
+    @Request.application
+    def send_file(request: Request) -> Response:
+        path = request.path + "index.html" if request.path.endswith("/") else request.path
+        lifetime = None if path.endswith(".html") else ASSET_LIFETIME
+        return send_from_directory(root, path.lstrip("/"), request.environ, max_age=lifetime)
+
+    return serve_app(send_file, port)
