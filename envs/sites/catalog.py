@@ -28,9 +28,7 @@ def start_site(name: str, port: int = 0) -> AbstractContextManager[Site]:
         if find_spec(module) is None:
             raise SetupError(f"the site {family} needs an extra: pip install 'webagent[{extra}]'")
     package = import_module(f"envs.sites.{family}")
-    site: AbstractContextManager[Site]
-    if family == "miniwob":
-        site = package.start_miniwob(task, port) if port else package.start_miniwob(task)
-    else:
-        site = package.start(port)
+    site: AbstractContextManager[Site] = (
+        package.start_miniwob(task, port) if task else package.start(port)
+    )
     return site
