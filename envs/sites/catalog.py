@@ -1,7 +1,6 @@
 """The bundled sites, by name. Each is imported only when it is started."""
 
 from contextlib import AbstractContextManager
-from importlib import import_module
 from importlib.util import find_spec
 
 from envs.env import SetupError
@@ -27,8 +26,14 @@ def start_site(name: str, port: int = 0) -> AbstractContextManager[Site]:
         extra, module = _EXTRA_AND_MODULE[family]
         if find_spec(module) is None:
             raise SetupError(f"the site {family} needs an extra: pip install 'webagent[{extra}]'")
-    package = import_module(f"envs.sites.{family}")
-    site: AbstractContextManager[Site] = (
-        package.start_miniwob(task, port) if task else package.start(port)
-    )
-    return site
+    if family == "miniwob":
+        from envs.sites.miniwob import start_miniwob
+
+        return start_miniwob(task, port)
+    if family == "flights":
+        from envs.sites.flights import start_flights
+
+        return start_flights(port)
+    from envs.sites.hosting import start_application
+
+    return start_application(name, port)

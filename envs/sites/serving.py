@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 from wsgiref.types import WSGIApplication
 
-from waitress import create_server, wasyncore
+from waitress import wasyncore
+from waitress.server import create_server
 from werkzeug import Request, Response
 from werkzeug.utils import send_from_directory
 
@@ -21,24 +22,10 @@ ASSET_LIFETIME = 3600
 """Seconds for which a browser may keep a script, style or image."""
 
 
-def listen(port: int = 0) -> socket.socket:
-    """A listening loopback socket. Port 0 picks a free one."""
-    if not 0 <= port <= 65535:
-        raise SetupError(f"there is no port {port}; choose one from 1 to 65535")
-    try:
-        return socket.create_server((HOST, port))
-    except OSError as error:
-        reason = os.strerror(error.errno or 0).lower()
-        raise SetupError(f"cannot listen on port {port} ({reason}); choose another") from None
-
-
-def address_of(listener: socket.socket) -> str:
-    return f"http://{HOST}:{listener.getsockname()[1]}/"
-
-
 @contextmanager
-def serve_on(app: WSGIApplication, listener: socket.socket) -> Iterator[str]:
-    """Serve on an open socket, which is closed on leaving. Yields the address, ending in "/"."""
+def serve_app(app: WSGIApplication, port: int = 0) -> Iterator[str]:
+    """Serve a WSGI application; port 0 picks a free one. Yields the address, ending in "/"."""
+    listener = _listen(port)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # warns of every burst of assets
     channels: dict[int, Any] = {}
     server: Any = create_server(
@@ -47,17 +34,12 @@ def serve_on(app: WSGIApplication, listener: socket.socket) -> Iterator[str]:
     thread = threading.Thread(target=server.run, name="site server", daemon=True)
     thread.start()
     try:
-        yield address_of(listener)
+        yield f"http://{HOST}:{listener.getsockname()[1]}/"
     finally:
         # Waitress has no stop call: its loop ends once its own thread has closed every channel.
         server.task_dispatcher.set_thread_count(0)
         server.trigger.pull_trigger(lambda: wasyncore.close_all(channels))
         thread.join()
-
-
-def serve_app(app: WSGIApplication, port: int = 0) -> AbstractContextManager[str]:
-    """Serve a WSGI application. Yields its address, ending in "/"."""
-    return serve_on(app, listen(port))
 
 
 def serve_folder(folder: Path, port: int = 0) -> AbstractContextManager[str]:
@@ -71,3 +53,13 @@ def serve_folder(folder: Path, port: int = 0) -> AbstractContextManager[str]:
         return send_from_directory(root, path.lstrip("/"), request.environ, max_age=lifetime)
 
     return serve_app(send_file, port)
+
+
+def _listen(port: int) -> socket.socket:
+    if not 0 <= port <= 65535:
+        raise SetupError(f"there is no port {port}; choose one from 1 to 65535")
+    try:
+        return socket.create_server((HOST, port))
+    except OSError as error:
+        reason = os.strerror(error.errno or 0).lower()
+        raise SetupError(f"cannot listen on port {port} ({reason}); choose another") from None

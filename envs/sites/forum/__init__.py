@@ -1,0 +1,1 @@
+"""Harbor Community: the shop's customers talk, on django-machina."""

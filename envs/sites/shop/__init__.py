@@ -1,0 +1,1 @@
+"""Harbor Goods: a general store on django-oscar, with its staff dashboard."""
