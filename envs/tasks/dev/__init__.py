@@ -1,0 +1,1 @@
+"""The development split: for tuning, coverage and ablations."""
