@@ -28,18 +28,25 @@ def serve_app(app: WSGIApplication, port: int = 0) -> Iterator[str]:
     listener = _listen(port)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # warns of every burst of assets
     channels: dict[int, Any] = {}
-    server: Any = create_server(
-        app, map=channels, sockets=[listener], asyncore_use_poll=True, connection_limit=1000
-    )
-    thread = threading.Thread(target=server.run, name="site server", daemon=True)
+    server: Any = create_server(app, map=channels, sockets=[listener], connection_limit=1000)
+    stopping = threading.Event()
+
+    def run() -> None:  # waitress's own loop cannot be stopped from outside
+        while not stopping.is_set():
+            wasyncore.loop(timeout=1, use_poll=True, map=channels, count=1)
+
+    thread = threading.Thread(target=run, name="site server", daemon=True)
     thread.start()
     try:
         yield f"http://{HOST}:{listener.getsockname()[1]}/"
     finally:
-        # Waitress has no stop call: its loop ends once its own thread has closed every channel.
-        server.task_dispatcher.set_thread_count(0)
-        server.trigger.pull_trigger(lambda: wasyncore.close_all(channels))
+        stopping.set()
+        server.pull_trigger()
         thread.join()
+        for connection in list(server.active_channels.values()):
+            connection.handle_close()
+        server.task_dispatcher.shutdown(timeout=0.5)
+        server.close()
 
 
 def serve_folder(folder: Path, port: int = 0) -> AbstractContextManager[str]:

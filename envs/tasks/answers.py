@@ -118,7 +118,7 @@ def _values(text: str, kind: str, phrases: Iterable[str] = ()) -> list[object]:
     if kind == "phrase":
         longest_first = sorted(filter(None, map(normalise, phrases)), key=len, reverse=True)
         pattern = "|".join(map(re.escape, longest_first))
-        return re.findall(rf"\b(?:{pattern})\b", normalise(text))
+        return re.findall(rf"\b(?:{pattern})\b", normalise(text)) if pattern else []
     dates, rest = _take_dates(re.sub(URL, " ", _fold(text)))
     if kind == "date":
         return [*dates]
