@@ -1,0 +1,1 @@
+"""Exploration, the refinement loop and the job that runs them."""

@@ -1,0 +1,1 @@
+"""From a trajectory to the instruction it carries out, and a verdict on the pair."""

@@ -1,0 +1,62 @@
+"""BAGEL's round trip: label a trajectory, follow the label afresh, judge, and go round again."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from envs import Env
+from relabeler.relabeler import Relabeler
+from webagent.episode import Episode
+from webagent.loop import finish_episode
+from webagent.memory.store import Demonstration
+from webagent.policies.policy import Policy
+from webagent.routines.routine import Routine, Trace, trace_of
+
+MAX_ROUNDS = 5
+MAX_STEPS = 40
+
+
+@dataclass(frozen=True)
+class Rejection:
+    instruction: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Refiner:
+    env: Env
+    relabeler: Relabeler
+    follower: Callable[[Routine], Policy]
+    model_name: str
+
+    async def refine(self, trace: Trace, seed: int) -> Demonstration | Rejection:
+        rejection = Rejection("", "the trajectory achieved nothing that could be named")
+        for rounds in range(1, MAX_ROUNDS + 1):
+            if (label := await self.relabeler.label(trace)) is None:
+                break
+            naming = {"intent": label.intent, "example": label.instruction}
+            routine = trace.routine.model_copy(update=naming)
+            fresh = Episode(label.instruction, await self.env.reset(seed))
+            attempt = await finish_episode(self.env, self.follower(routine), fresh, MAX_STEPS)
+            verdict = await self.relabeler.judge(attempt, trace)
+            if verdict.kept:
+                return Demonstration(attempt, routine, self.model_name, verdict.reason, rounds)
+            rejection = Rejection(label.instruction, verdict.reason)
+            followed = trace_of(attempt)
+            if followed is None or followed.values == trace.values or not is_whole(followed):
+                break
+            trace = followed
+        return rejection
+
+
+def stretches_of(episode: Episode) -> Iterator[Trace]:
+    """The beginnings of a trajectory that achieve something, longest first."""
+    for end in range(len(episode.steps), 0, -1):
+        trace = trace_of(replace(episode, steps=episode.steps[:end]))
+        if trace and trace.clicks[-1] is episode.steps[end - 1] and is_whole(trace):
+            yield trace
+
+
+def is_whole(trace: Trace) -> bool:
+    """It ends by sending something, or it only goes somewhere. Half of a job is not a job."""
+    last = trace.routine.stages[-1]
+    return last.writes or (bool(last.fields) and bool(trace.values)) or not trace.routine.fields

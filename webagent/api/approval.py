@@ -1,0 +1,37 @@
+"""Who decides whether a write may be sent to a live site."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from enum import Enum
+
+from envs import Write
+from webagent.memory.store import Store
+
+
+class Approval(Enum):
+    NO = "no"
+    ONCE = "once"
+    RUN = "for this run"
+    ONLY_READS = "that endpoint only reads"
+
+
+Approver = Callable[[Write], Awaitable[Approval]]
+
+
+@dataclass
+class WriteGate:
+    """Lets through what the user has already allowed, and asks about the rest."""
+
+    store: Store
+    site: str
+    approver: Approver | None = None
+    open: bool = False
+
+    async def __call__(self, write: Write) -> bool:
+        if self.open or self.store.only_reads(self.site, write):
+            return True
+        approval = await self.approver(write) if self.approver else Approval.NO
+        if approval is Approval.ONLY_READS:
+            self.store.note_only_reads(self.site, write)
+        self.open = approval is Approval.RUN
+        return approval is not Approval.NO

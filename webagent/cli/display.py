@@ -1,0 +1,142 @@
+"""Show a run's events on the terminal as they happen, and put its questions to the user."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from concurrent.futures import Future
+from contextlib import aclosing
+from threading import Thread
+from typing import TypeVar
+
+from rich import progress as bars
+from rich.console import Console
+from rich.text import Text
+
+from envs import AskUser, GiveUp, Stop, Write
+from webagent.api import Approval, Event, Notice, Progress, Result, Started
+from webagent.episode import Step
+from webagent.terminal import printable
+
+E = TypeVar("E", bound=Event)
+
+HEADLINES = {
+    "done": ("Done", "bold green"),
+    "infeasible": ("Not done", "bold yellow"),
+    "needs_user": ("Needs you", "bold yellow"),
+    "limit": ("Not done", "bold yellow"),
+    "error": ("Error", "bold red"),
+}
+APPROVALS = {"y": Approval.ONCE, "a": Approval.RUN, "r": Approval.ONLY_READS}
+
+
+class Display:
+    def __init__(self, stderr: bool) -> None:
+        self._console = Console(stderr=stderr, highlight=False, soft_wrap=True)
+        self._bar = bars.Progress(
+            bars.SpinnerColumn(),
+            bars.BarColumn(),
+            bars.TextColumn("{task.description}"),
+            bars.TimeElapsedColumn(),
+            console=self._console,
+            transient=True,
+            disable=not self._console.is_terminal,
+        )
+        self._learning: Progress | None = None
+        self._steps = 0
+
+    async def follow(self, events: AsyncGenerator[E, None]) -> E:
+        """Show every event and return the last."""
+        try:
+            async with aclosing(events):
+                async for event in events:
+                    self._show(event)
+            return event
+        finally:
+            self._end_learning()
+
+    def note(self, text: str) -> None:
+        self._console.print(printable(text, "dim"))
+
+    async def ask(self, question: str) -> str | None:
+        return await self._input(f"{question} ") or None
+
+    async def approve(self, write: Write) -> Approval:
+        answer = await self._input(
+            f"{write.control} wants to send {write.method} {write.endpoint}.\n"
+            "Allow it? [y] once, [a] all in this run, [r] that endpoint only reads, [N] no: "
+        )
+        return APPROVALS.get({"yes": "y"}.get(answer.lower(), answer.lower()), Approval.NO)
+
+    def _show(self, event: Event) -> None:
+        match event:
+            case Notice(text):
+                self.note(text)
+            case Progress():
+                self._show_progress(event)
+            case Started(goal):
+                self._end_learning()
+                self._console.print(Text.assemble(("Goal: ", "bold"), printable(goal)))
+            case Step():
+                self._show_step(event)
+            case Result():
+                self._show_result(event)
+
+    def _show_progress(self, progress: Progress) -> None:
+        if self._learning is None:
+            self._bar.add_task("", total=1)
+            if not self._bar.disable:
+                self._bar.start()
+        self._learning = progress
+        self._bar.update(
+            self._bar.task_ids[0], completed=progress.spent, description=_tally(progress)
+        )
+        if progress.news:
+            self.note(f"  {progress.news}")
+
+    def _end_learning(self) -> None:
+        if self._learning:
+            if not self._bar.disable:
+                self._bar.stop()
+            self.note(f"Learnt in {self._learning.seconds:.0f} s: {_tally(self._learning)}.")
+            self._learning = None
+
+    def _show_step(self, step: Step) -> None:
+        self._steps += 1
+        decision = step.decision
+        said_elsewhere = isinstance(step.action, Stop | GiveUp | AskUser)
+        words = step.action.verb.replace("_", " ") if said_elsewhere else step.description
+        origin = (f"{decision.source:<8}", "cyan")
+        self._console.print(Text.assemble((f"{self._steps:>3} ", "dim"), origin, printable(words)))
+        if decision.reply and decision.thought:
+            self.note(f"{'':12}{' '.join(decision.thought.split())}")
+        if step.after.error:
+            self._console.print(printable(f"{'':12}failed: {step.after.error}", "red"))
+
+    def _show_result(self, result: Result) -> None:
+        headline, style = HEADLINES[result.status]
+        self._console.print(Text.assemble((f"{headline}: ", style), printable(result.answer)))
+        if result.check and result.check.records:
+            self._console.print(printable(f"The site's records: {result.check.records}"))
+        if result.check and result.check.reward is not None:
+            self._console.print(f"The site's reward: {result.check.reward:g}")
+        self.note(
+            f"Episode {result.episode}: {len(result.steps)} steps, {result.usage.calls} model "
+            f"calls, {result.usage.prompt_tokens:,} prompt tokens, {result.seconds:.1f} s"
+        )
+
+    async def _input(self, prompt: str) -> str:
+        """Read a line in a daemon thread, so that the browser is served and Ctrl+C still exits."""
+        line: Future[str] = Future()
+
+        def read() -> None:
+            try:
+                line.set_result(self._console.input(printable(prompt, "bold")).strip())
+            except EOFError:
+                line.set_result("")
+
+        line.set_running_or_notify_cancel()
+        Thread(target=read, daemon=True).start()
+        return await asyncio.wrap_future(line)
+
+
+def _tally(progress: Progress) -> str:
+    return f"{progress.pages} kinds of page, {progress.kept} kept, {progress.rejected} rejected"

@@ -1,0 +1,5 @@
+"""`webagent login`."""
+
+
+def login() -> None:
+    """Sign in by hand and save the session for --storage-state."""

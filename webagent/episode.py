@@ -1,0 +1,108 @@
+"""The immutable record of an agent at work."""
+
+from dataclasses import dataclass, fields
+from typing import Literal
+
+from envs import Action, AskUser, Element, GiveUp, Observation, Select, Stop, Type, Write
+
+Status = Literal["done", "infeasible", "needs_user", "limit", "error"]
+CONTEXT_SHOWN = 120
+
+
+@dataclass(frozen=True)
+class Decision:
+    action: Action
+    source: str
+    """Where it came from: model, routine, explorer, random..."""
+    thought: str = ""
+    prompt: str = ""
+    reply: str = ""
+
+
+@dataclass(frozen=True)
+class Step:
+    before: Observation
+    decision: Decision
+    after: Observation
+    user_reply: str | None = None
+
+    @property
+    def action(self) -> Action:
+        return self.decision.action
+
+    @property
+    def target(self) -> Element | None:
+        return self.before.element(getattr(self.action, "target", None))
+
+    @property
+    def description(self) -> str:
+        return describe(self.action, self.before)
+
+    @property
+    def held_write(self) -> Write | None:
+        return next((write for write in self.after.writes if not write.sent), None)
+
+
+@dataclass(frozen=True)
+class Episode:
+    """A goal, the first observation, and the steps taken since."""
+
+    goal: str
+    start: Observation
+    steps: tuple[Step, ...] = ()
+    failure: str | None = None
+    """The fault of the browser or the model that cut it short."""
+
+    @property
+    def seen(self) -> Observation:
+        return self.steps[-1].after if self.steps else self.start
+
+    @property
+    def status(self) -> Status:
+        return self._ending()[0]
+
+    @property
+    def answer(self) -> str:
+        return self._ending()[1]
+
+    def _ending(self) -> tuple[Status, str]:
+        if self.failure:
+            return "error", self.failure
+        match self.steps[-1] if self.steps else None:
+            case Step(action=Stop(answer)):
+                return "done", answer
+            case Step(action=GiveUp(reason)):
+                return "infeasible", reason
+            case Step(action=AskUser(question), user_reply=None):
+                return "needs_user", question
+            case Step(held_write=Write(method, endpoint, control)):
+                return "needs_user", f"{control} needs approval to send {method} {endpoint}"
+        if self.seen.finished:
+            return "done", "The site ended the episode."
+        return "limit", f"Not finished after {len(self.steps)} steps."
+
+
+@dataclass(frozen=True)
+class Example:
+    """A demonstration as a prompt shows it."""
+
+    instruction: str
+    steps: tuple[str, ...]
+
+
+def describe(action: Action, seen: Observation) -> str:
+    """The action in words that name its element by what it is, so they outlive its number."""
+    element = seen.element(getattr(action, "target", None))
+    if element is None:
+        return str(action)
+    name = f'{element.role} "{element.name}"' if element.name else element.role
+    twins = sum((other.role, other.name) == (element.role, element.name) for other in seen.elements)
+    if twins > 1 and element.context:
+        name += f' in "{element.context[:CONTEXT_SHOWN]}"'
+    match action:
+        case Type(text=text):
+            return f'type "{text}" into {name}'
+        case Select(option=option):
+            return f'select "{option}" in {name}'
+    details = [repr(getattr(action, f.name)) for f in fields(action) if f.name != "target"]
+    return f"{action.verb} {name}" + (f" ({', '.join(details)})" if details else "")

@@ -1,0 +1,140 @@
+"""A page's controls seen as a form's fields, and the actions that set them."""
+
+import re
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from envs import Action, Click, Element, Observation, Select, Type
+from webagent.episode import Step
+
+Kind = Literal[
+    "text", "suggest", "choice", "toggle", "date", "time", "number", "email", "tel", "password"
+]
+YES, NO = "yes", "no"
+
+TYPED_ROLES = {"textbox", "searchbox", "combobox", "spinbutton", "slider"}
+KIND_BY_INPUT_TYPE: dict[str, Kind] = {
+    "date": "date",
+    "time": "time",
+    "number": "number",
+    "range": "number",
+    "email": "email",
+    "tel": "tel",
+    "password": "password",
+}
+PROMPT_OPTION = re.compile(r"^\W*$|^\W*(?:please\s)?(?:select|choose|pick)\b", re.IGNORECASE)
+COMPLAINT = re.compile(
+    r"\b(?:error|invalid|required|must|cannot|can['’]t|could\s?n.t|failed|incorrect|missing"
+    r"|try again|not valid|please\s(?:enter|fill|choose|select|correct|provide|check this))\b",
+    re.IGNORECASE,
+)
+
+
+class Field(BaseModel):
+    """One value that a form asks for. A group of radio buttons is one field."""
+
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    kind: Kind
+    value: str = ""
+    options: tuple[str, ...] = ()
+    required: bool = False
+    multiline: bool = False
+    minimum: str = ""
+    maximum: str = ""
+
+
+def is_field(element: Element) -> bool:
+    return element.role in TYPED_ROLES | {"select", "radio", "checkbox", "switch"} or (
+        element.input_type in KIND_BY_INPUT_TYPE
+    )
+
+
+def controls_by_field(seen: Observation, submit: Element | None = None) -> dict[str, list[Element]]:
+    """The controls of each field on the page, or of the form that the button submits."""
+    groups: dict[str, list[Element]] = {}
+    for element in filter(is_field, seen.elements):
+        editable = not {"disabled", "readonly"} & set(element.states)
+        if editable and (submit is None or element.form == submit.form):
+            label = element.context if element.role == "radio" else element.name
+            name = re.sub(r"\s*\((?:optional|required)\)|[\s:*]+$", "", label, flags=re.IGNORECASE)
+            groups.setdefault(name or element.placeholder or element.role, []).append(element)
+    return groups
+
+
+def fields_of(seen: Observation, submit: Element | None = None) -> list[Field]:
+    return [_field(name, controls) for name, controls in controls_by_field(seen, submit).items()]
+
+
+def submits(element: Element, seen: Observation) -> bool:
+    """Whether clicking it sends a form. On a page without forms, any button might."""
+    if element.role != "button":
+        return False
+    return (element.form is None or element.input_type not in ("button", "reset")) and bool(
+        controls_by_field(seen, element)
+    )
+
+
+def setting(seen: Observation, name: str, value: str) -> Action | None:
+    """The action that gives the field this value, if the page has such a field and value."""
+    match controls_by_field(seen).get(name):
+        case [Element(role="radio"), *_] as radios:
+            return next((Click(radio.ref) for radio in radios if radio.name == value), None)
+        case [Element(role="checkbox" | "switch", ref=ref), *_]:
+            return Click(ref)
+        case [Element(role="select", ref=ref), *_]:
+            return Select(ref, value)
+        case [Element(ref=ref), *_]:
+            return Type(ref, value)
+    return None
+
+
+def suggestions(step: Step) -> list[Element]:
+    """The list that typing opened."""
+    known = {(element.ref, element.name) for element in step.before.elements}
+    offered = [element for element in step.after.elements if element.role == "option"]
+    opened = any((option.ref, option.name) not in known for option in offered)
+    combobox = step.target is not None and step.target.role == "combobox"
+    return offered if isinstance(step.action, Type) and (opened or combobox) else []
+
+
+def complaint(step: Step) -> str | None:
+    """Why the page did not take the step, if it did not."""
+    seen = step.after
+    if seen.error:
+        return seen.error
+    invalid = [
+        name
+        for name, controls in controls_by_field(seen, step.target).items()
+        if "invalid" in controls[0].states
+    ]
+    stayed = step.target is not None and any(e.name == step.target.name for e in seen.elements)
+    alerts = [alert for alert in seen.alerts if (stayed and invalid) or COMPLAINT.search(alert)]
+    return " ".join(alerts) or None
+
+
+def _field(name: str, controls: list[Element]) -> Field:
+    first = controls[0]
+    kind, value, options = KIND_BY_INPUT_TYPE.get(first.input_type, "text"), first.value, ()
+    if first.role in ("checkbox", "switch"):
+        kind, value = "toggle", YES if "checked" in first.states else NO
+    elif first.role == "radio":
+        kind, options = "choice", tuple(radio.name for radio in controls)
+        value = next((radio.name for radio in controls if "checked" in radio.states), "")
+    elif first.role == "select":
+        kind, options = "choice", tuple(o for o in first.options if not PROMPT_OPTION.search(o))
+        value = first.value if first.value in options else ""
+    elif first.role == "combobox" and kind == "text":
+        kind = "suggest"
+    return Field(
+        name=name,
+        kind=kind,
+        value=value,
+        options=options,
+        required="required" in first.states,
+        multiline=first.input_type == "textarea",
+        minimum=first.minimum,
+        maximum=first.maximum,
+    )

@@ -1,0 +1,1 @@
+"""The SQLite store, and retrieval from it."""

@@ -1,0 +1,1 @@
+"""Language models, served and in process, and the sentence encoder."""

@@ -1,0 +1,23 @@
+"""Fetch a model's files once."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from envs import SetupError
+
+
+def model_folder(name: str, patterns: list[str]) -> Path:
+    """The folder of this name, else the hub model's, which needs no network once it is cached."""
+    if (folder := Path(name).expanduser()).is_dir():
+        return folder
+    from huggingface_hub import snapshot_download
+
+    with suppress(FileNotFoundError, ValueError):
+        return Path(snapshot_download(name, allow_patterns=patterns, local_files_only=True))
+    try:
+        return Path(snapshot_download(name, allow_patterns=patterns))
+    except (OSError, ValueError) as error:
+        cause = str(error).strip().splitlines()[0]
+        raise SetupError(
+            f"{name!r} is neither a folder nor a model that could be downloaded: {cause}"
+        ) from error

@@ -1,0 +1,51 @@
+"""What the agent needs from a language model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol, TypedDict, runtime_checkable
+
+
+class ModelFailure(Exception):
+    """The model could not answer. It ends the episode, where a poor answer is only fed back."""
+
+
+class Message(TypedDict):
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True)
+class Usage:
+    calls: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+    @property
+    def tokens(self) -> int:
+        return self.prompt_tokens + self.completion_tokens
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.calls + other.calls,
+            self.prompt_tokens + other.prompt_tokens,
+            self.completion_tokens + other.completion_tokens,
+        )
+
+    def __sub__(self, other: "Usage") -> "Usage":
+        return self + Usage(-other.calls, -other.prompt_tokens, -other.completion_tokens)
+
+
+class Model(Protocol):
+    name: str
+    usage: Usage
+    """All that it has spent so far."""
+
+    async def complete(self, messages: Sequence[Message]) -> str: ...
+
+
+@runtime_checkable
+class Scorer(Model, Protocol):
+    """A model whose probabilities can be read, so that it can choose rather than write."""
+
+    async def score(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        """The log probability of each pair's second text following its first, in one call."""

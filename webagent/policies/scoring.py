@@ -1,0 +1,93 @@
+"""A model too small to write actions freely chooses among those that the page affords."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from envs import Action, GiveUp, Stop
+from webagent.episode import Decision, Episode, Example, describe
+from webagent.language.words import content_stems
+from webagent.models.model import Scorer
+from webagent.policies.affordances import afforded, goal_values
+
+SOURCE = "model"
+MAX_CANDIDATES = 24
+PAGE_CHARACTERS = 700
+RECENT_STEPS = 8
+FINISH = "stop"
+SHOWN_SHARE = 0.75
+"""How much of the goal's wording a page must show before the model may call it done."""
+OVERLAP_BONUS = 2.0
+"""Log odds for each word that an action shares with the part of the goal not yet acted on."""
+LENGTH_POWER = 0.5
+
+
+@dataclass(frozen=True)
+class ScoringPolicy:
+    model: Scorer
+    examples: Sequence[Example] = ()
+
+    async def decide(self, episode: Episode) -> Decision:
+        pending = content_stems(episode.goal) - content_stems(" ".join(_done(episode)))
+        options = _candidates(episode)
+        overlap = {
+            words: len(pending & content_stems(words.partition(" ")[2])) for words in options
+        }
+        shortlist = sorted(options, key=lambda words: -overlap[words])[:MAX_CANDIDATES]
+        if _shows_goal(episode):
+            options[FINISH], overlap[FINISH] = Stop(_summary(episode)), 0
+            shortlist.append(FINISH)
+        if not shortlist:
+            return Decision(GiveUp("I found nothing more to try on this page."), SOURCE)
+        prompt = render_scoring_prompt(episode, self.examples)
+        scores = await self.model.score([(prompt, f" {words}\n") for words in shortlist])
+        merit = {
+            words: score / len(words.split()) ** LENGTH_POWER + OVERLAP_BONUS * overlap[words]
+            for words, score in zip(shortlist, scores, strict=True)
+        }
+        best = max(merit, key=merit.__getitem__)
+        return Decision(options[best], SOURCE, f"Best of {len(merit)} actions.", prompt, best)
+
+
+def render_scoring_prompt(episode: Episode, examples: Sequence[Example]) -> str:
+    shown = "".join(_listing(each.instruction, each.steps) + "\n" for each in examples)
+    page = re.sub(r"\[\d+\] ", "", episode.seen.text)[:PAGE_CHARACTERS]
+    return (
+        "A person uses a web page to reach a goal, one action at a time.\n\n"
+        f"{shown}Page:\n{page}\n\n{_listing(episode.goal, _done(episode)[-RECENT_STEPS:])}-"
+    )
+
+
+def _listing(goal: str, steps: Sequence[str]) -> str:
+    return f"Goal: {goal}\nActions:\n" + "".join(f"- {step}\n" for step in steps)
+
+
+def _done(episode: Episode) -> list[str]:
+    return [step.description for step in episode.steps if not step.after.error]
+
+
+def _candidates(episode: Episode) -> dict[str, Action]:
+    """Afforded actions by their wording, without those that repeat or undo an earlier step."""
+    seen = episode.seen
+    tried = {step.description for step in episode.steps}
+    filled = {s.target.ref for s in episode.steps if s.target and s.after.url == seen.url}
+    options: dict[str, Action] = {}
+    for action in afforded(seen, goal_values(episode.goal)):
+        refills = action.verb in ("type", "select") and getattr(action, "target", None) in filled
+        if not refills and (words := describe(action, seen)) not in tried:
+            options.setdefault(words, action)
+    return options
+
+
+def _shows_goal(episode: Episode) -> bool:
+    """Whether the last step led to a new page or message that speaks of what the goal does."""
+    if not episode.steps:
+        return False
+    last, wanted = episode.steps[-1], content_stems(episode.goal)
+    arrived = last.before.url != last.after.url or last.before.alerts != last.after.alerts
+    return arrived and len(wanted & content_stems(last.after.text)) >= SHOWN_SHARE * len(wanted)
+
+
+def _summary(episode: Episode) -> str:
+    seen = episode.seen
+    return "The page shows: " + " ".join([*seen.headings[:1], *seen.alerts] or [seen.title])

@@ -1,0 +1,1 @@
+"""Routines: demonstrations generalised into steps with parameters, and bound to new goals."""

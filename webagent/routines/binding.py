@@ -1,0 +1,183 @@
+"""Bind a freely worded request to a routine's fields, the surest kinds of value first."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+
+from webagent.forms import Field
+from webagent.language.dates import CLOCK, clock_time, find_dates
+from webagent.language.numbers import NUMBER, head_count, number
+from webagent.language.words import (
+    QUOTED,
+    WORD,
+    Span,
+    find,
+    is_content,
+    is_negated,
+    mentions,
+)
+from webagent.models.encoder import likeness
+from webagent.models.model import Scorer
+from webagent.routines.copying import assign
+from webagent.routines.options import Reading, read_choice, read_toggle
+from webagent.routines.request import Request
+
+PATTERNS = {
+    "email": re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"),
+    "password": re.compile(r"\{\{\w+\}\}"),
+    "tel": re.compile(r"(?<![\w.])\+?\(?\d(?:[\s().-]{0,2}\d){6,14}\b"),
+    "time": CLOCK,
+}
+CLAUSE_END = re.compile(r"\s*(?:$|[^\w\s]|and\b)")
+LONGEST_NAME, LONGEST_LINE, LONGEST_TEXT = 4, 8, 40
+"""In words."""
+PEOPLE = ("number of people", "guests", "passengers", "party size", "adults")
+CLEAR_LEAD = 0.7
+"""Log odds by which values must suit their fields better than each other's."""
+
+
+class Binding:
+    """What a request says of each field. A field that it does not speak of is absent."""
+
+    def __init__(self, model: Scorer, request: Request, today: date) -> None:
+        self.request = request
+        self.readings: dict[str, Reading] = {}
+        self._model = model
+        self._today = today
+
+    async def bind(self, fields: Sequence[Field], reserved: Sequence[Span] = ()) -> None:
+        """Read the fields. The reserved spans have another use, though a date may share one."""
+
+        def of(kind: str) -> list[Field]:
+            return [f for f in fields if f.kind == kind and f.name not in self.readings]
+
+        self._quoted(of("text") + of("suggest"))
+        await self._dates(of("date"))
+        self.request.claim(reserved)
+        for kind, pattern in PATTERNS.items():
+            await self._match(of(kind), self.request.free(find(pattern, self.request.text)))
+        counts = of("number") + [field for field in of("choice") if _counts(field)]
+        self._people(counts)
+        # A description may contain the very words that settle other fields.
+        prose = Request(self.request.text, list(self.request.claimed))
+        for field in of("choice"):
+            if field not in counts:
+                self._note(field, await read_choice(self._model, self.request, field))
+        await self._phrases(of("suggest") + [f for f in of("text") if not f.multiline], counts)
+        for field in of("toggle"):
+            self._note(field, read_toggle(self.request, field))
+        await self._prose(of("text"), prose)
+
+    def _note(self, field: Field, reading: Reading | None) -> None:
+        if reading:
+            self.readings[field.name] = reading
+            self.request.claim(reading.spans)
+            self.request.claim_label(field.name)
+
+    def _quoted(self, fields: list[Field]) -> None:
+        for span in find(QUOTED, self.request.text):
+            labelled = [f for f in fields if self.request.follows_label(span, f.name)]
+            if labelled:
+                self._note(max(labelled, key=lambda f: len(f.name)), Reading(span.text, (span,)))
+
+    async def _dates(self, fields: list[Field]) -> None:
+        found = {each.span: each.readings for each in find_dates(self.request.text, self._today)}
+        spans = self.request.free(found)
+        clear = [span for span in spans if found[span]]
+        if len({found[span] for span in spans}) == 1:
+            self.request.claim(spans[1:])  # the same day, said twice
+            spans = spans[:1]
+        for field, span in await self._pair(fields, clear if len(spans) > len(fields) else spans):
+            days = [day.isoformat() for day in found[span]]
+            days = [day for day in days if field.minimum <= day <= (field.maximum or day)]
+            self._note(field, Reading(days[0] if len(days) == 1 else None, (span,)))
+
+    async def _match(self, fields: list[Field], spans: list[Span]) -> None:
+        for field, span in await self._pair(fields, spans):
+            value = f"{clock_time(span.text):%H:%M}" if field.kind == "time" else span.text
+            self._note(field, Reading(value, (span,)))
+
+    async def _pair(self, fields: list[Field], spans: list[Span]) -> list[tuple[Field, Span]]:
+        if len(fields) * len(spans) <= 1:
+            return list(zip(fields, spans, strict=False))
+        best = (await assign(self._model, self.request, [(f, spans) for f in fields], spans))[0]
+        return [(field, span) for field, span in zip(fields, best.spans, strict=True) if span]
+
+    def _people(self, counts: list[Field]) -> None:
+        heads = [field for field in counts if likeness(field.name, PEOPLE) > 0.6]
+        if len(heads) == 1 and (party := head_count(self._unclaimed_text())):
+            value = _count(heads[0], str(party.people)) if party.people else None
+            self._note(heads[0], Reading(value, tuple(party.spans)))
+
+    async def _phrases(self, fields: list[Field], counts: list[Field]) -> None:
+        """Names, short texts and numbers compete for the same words, so they are read together."""
+        fields = [field for field in fields if not field.value or self._is_named(field)]
+        counts = [field for field in counts if field.name not in self.readings]
+        names = await self.request.names(self._model)
+        numbers = self.request.free(find(NUMBER, self.request.text))
+        dates = [each.span for each in find_dates(self.request.text, self._today)]
+        unread = dates + find(CLOCK, self.request.text)
+        numbers = [span for span in numbers if not span.overlaps(unread)]
+        candidates = [(field, self._candidates(field, unread)) for field in fields]
+        candidates += [(field, numbers) for field in counts if numbers and self._may_count(field)]
+        if not candidates:
+            return
+        best, *others = await assign(self._model, self.request, candidates, names + numbers)
+        rivals = [other for other in others if best.score - other.score < CLEAR_LEAD]
+        for index, ((field, _), span) in enumerate(zip(candidates, best.spans, strict=True)):
+            if span is None:
+                continue
+            moved = any(span in other.spans and other.spans[index] != span for other in rivals)
+            value = _count(field, number(span.text)) if field in counts else span.text
+            self._note(field, Reading(None if moved else value, (span,)))
+
+    async def _prose(self, fields: list[Field], prose: Request) -> None:
+        for field in fields:
+            if not field.multiline or field.value:
+                continue
+            quoted = self.request.free(find(QUOTED, prose.text))
+            spare = self.request.words()
+            spans = quoted or [
+                span
+                for span in prose.phrases(LONGEST_TEXT)
+                if CLAUSE_END.match(prose.text, span.end) and span.overlaps(spare)
+            ]
+            beam = await assign(self._model, prose, [(field, spans)], quoted)
+            best = next((each for each in beam if each.used or not field.required), beam[0])
+            if best.used:
+                self._note(field, Reading(best.used[0].text, tuple(best.used)))
+
+    def _candidates(self, field: Field, unread: list[Span]) -> list[Span]:
+        longest = LONGEST_NAME if field.kind == "suggest" else LONGEST_LINE
+        spans = []
+        for span in self.request.phrases(longest):
+            words = WORD.findall(span.text)
+            edges = words if field.kind == "suggest" else (words[0], words[-1])
+            meaningful = all(is_content(word) or word[0].isupper() for word in edges)
+            refused = field.kind == "suggest" and is_negated(self.request.text, span)
+            if meaningful and not refused and not span.overlaps(unread):
+                spans.append(span)
+        return spans
+
+    def _may_count(self, field: Field) -> bool:
+        """A stray number changes a default only if the request also names the field."""
+        return not field.value or self._is_named(field) or likeness(field.name, PEOPLE) <= 0.6
+
+    def _is_named(self, field: Field) -> bool:
+        return bool(self.request.free(mentions(self.request.text, field.name)))
+
+    def _unclaimed_text(self) -> str:
+        text = self.request.text
+        for span in self.request.claimed + find(CLOCK, text):
+            text = text[: span.start] + "·" * (span.end - span.start) + text[span.end :]
+        return text
+
+
+def _counts(field: Field) -> bool:
+    return bool(field.options) and all(re.match(r"\d+\+?(?:\s\w+)?$", o) for o in field.options)
+
+
+def _count(field: Field, digits: str) -> str | None:
+    if not field.options:
+        return digits
+    return next((option for option in field.options if option.split()[0] == digits), None)

@@ -1,0 +1,111 @@
+"""Choose among things that a page lists: suggestions for a field, and rows of results."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import time
+
+from envs import Element
+from webagent.language.dates import CLOCK, clock_time
+from webagent.language.words import WORD, Span, find, is_negated, mentions, plain, stem
+from webagent.routines.request import Request
+
+Measure = Callable[[str], float | None]
+
+
+def _price(row: str) -> float | None:
+    match = re.search(r"[$€£¥]\s?(\d[\d,]*(?:\.\d+)?)", row)
+    return float(match[1].replace(",", "")) if match else None
+
+
+def _duration(row: str) -> float | None:
+    match = re.search(r"\b(\d+)\s?h(?:ou)?r?s?\b(?:\s?(\d+)\s?m)?|\b(\d+)\s?m(?:in\w*)?\b", row)
+    return 60 * int(match[1] or 0) + int(match[2] or match[3] or 0) if match else None
+
+
+def _hour(row: str) -> float | None:
+    start: time | None = clock_time(row)
+    return None if start is None else start.hour + start.minute / 60
+
+
+SUPERLATIVES: dict[str, tuple[Measure, int]] = {
+    r"cheap(?:est)?|least expensive|lowest[- ](?:price|cost|fare)d?|best price": (_price, 1),
+    r"most expensive|priciest": (_price, -1),
+    r"fastest|quickest|shortest": (_duration, 1),
+    r"earliest|first (?:thing|available)|(?<=the )first(?=\s(?!class))": (_hour, 1),
+    r"latest|(?<=the )last(?=\s(?!name|minute))": (_hour, -1),
+}
+HOURS = {"morning": (4, 12), "afternoon": (12, 18), "evening": (17, 24), "tonight": (17, 24)}
+LIMIT = re.compile(
+    rf"\b(?:(?P<below>before|under|less than|below)|after|over|more than)\s"
+    rf"(?P<bound>{CLOCK.pattern}|[$€£¥]\s?\d[\d,]*)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Wish:
+    """Something asked of a row: its cost is lower the better, and None if the row will not do."""
+
+    span: Span
+    cost: Measure
+
+
+def measurable_wishes(text: str) -> list[Wish]:
+    """Limits and superlatives on price, duration and time of day; limits come first."""
+    wishes = [Wish(Span.of(match), _limit(match)) for match in LIMIT.finditer(text)]
+    for part, (start, end) in HOURS.items():
+        spans = find(re.compile(rf"(?<!good )\b{part}\b", re.IGNORECASE), text)
+        wishes += [Wish(span, _between(_hour, start, end)) for span in spans]
+    for pattern, (measure, sign) in SUPERLATIVES.items():
+        spans = find(re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE), text)
+        wishes += [Wish(span, _signed(measure, sign)) for span in spans]
+    return [wish for wish in wishes if not is_negated(text, wish.span)]
+
+
+def worded_wishes(request: Request, rows: Sequence[str], known: frozenset[str]) -> list[Wish]:
+    """The request's spare words that tell these rows apart, or that did on earlier visits."""
+    compounds = [span for span in request.phrases(2) if "-" in span.text]
+    wishes: list[Wish] = []
+    for span in compounds + request.words():
+        hits = sum(bool(mentions(row, span.text)) for row in rows)
+        telling = 0 < hits < len(rows) or stem("".join(WORD.findall(span.text))) in known
+        if telling and not span.overlaps(wish.span for wish in wishes):
+            wishes.append(Wish(span, _mentioning(span.text, not is_negated(request.text, span))))
+    return wishes
+
+
+def best_rows(rows: Sequence[Element], wish: Wish) -> list[Element]:
+    costs = [wish.cost(f"{row.context} {row.name}") for row in rows]
+    lowest = min((cost for cost in costs if cost is not None), default=None)
+    return [row for row, cost in zip(rows, costs, strict=True) if cost == lowest is not None]
+
+
+def best_suggestion(typed: str, options: Sequence[Element]) -> Element | None:
+    """The site's first suggestion that stands for the whole text, not just for how it begins."""
+    wanted = [plain(word) for word in WORD.findall(typed)]
+    for option in options:
+        words = [plain(word) for word in WORD.findall(option.name)]
+        unfinished = [w for w in wanted if w not in words and any(o.startswith(w) for o in words)]
+        initials = "".join(word[0] for word in words).startswith("".join(wanted))
+        if len(unfinished) < len(wanted) or initials:
+            return option
+    return None
+
+
+def _limit(match: re.Match[str]) -> Measure:
+    measure = _hour if clock_time(match["bound"]) is not None else _price
+    bound = measure(match["bound"]) or 0
+    return _between(measure, 0, bound) if match["below"] else _between(measure, bound, float("inf"))
+
+
+def _between(measure: Measure, low: float, high: float) -> Measure:
+    return lambda row: 0 if (size := measure(row)) is not None and low <= size < high else None
+
+
+def _signed(measure: Measure, sign: int) -> Measure:
+    return lambda row: None if (size := measure(row)) is None else sign * size
+
+
+def _mentioning(phrase: str, wanted: bool) -> Measure:
+    return lambda row: 0 if bool(mentions(row, phrase)) == wanted else None

@@ -1,0 +1,64 @@
+"""A goal being read, which keeps track of the parts that have been accounted for."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from webagent.language.words import WORD, Span, content_stems, find, is_content, stem, stretches
+from webagent.models.model import Scorer
+
+NAME_ODDS = 2.5
+NAME_ODDS_IF_CAPITALISED = -2.0
+"""How much likelier, in log odds, the model must find a word capitalised to call it a name."""
+
+
+@dataclass
+class Request:
+    text: str
+    claimed: list[Span] = field(default_factory=list)
+
+    def claim(self, spans: Iterable[Span]) -> None:
+        self.claimed += spans
+
+    def free(self, spans: Iterable[Span]) -> list[Span]:
+        return [span for span in spans if not span.overlaps(self.claimed)]
+
+    def words(self) -> list[Span]:
+        """The words that carry meaning and are not yet accounted for."""
+        return [word for word in self.free(find(WORD, self.text)) if is_content(word.text)]
+
+    def phrases(self, longest: int) -> list[Span]:
+        """Every unclaimed run of words, up to a length."""
+        runs = groupby(find(WORD, self.text), key=lambda word: word.overlaps(self.claimed))
+        return [
+            phrase
+            for taken, words in runs
+            if not taken
+            for phrase in stretches(self.text, list(words), longest)
+        ]
+
+    def follows_label(self, span: Span, label: str) -> bool:
+        """Whether the field's label stands right before the span."""
+        before = WORD.findall(self.text[: span.start])[-len(WORD.findall(label)) :]
+        return [stem(word) for word in before] == [stem(word) for word in WORD.findall(label)]
+
+    def claim_label(self, label: str) -> None:
+        wanted = content_stems(label)
+        self.claim(word for word in self.words() if stem(word.text) in wanted)
+
+    async def names(self, model: Scorer) -> list[Span]:
+        """The unclaimed words that name something, however the user happened to type them."""
+        words = [word for word in self.words() if word.text.isalpha() and len(word.text) > 1]
+        if not words:
+            return []
+        spellings = [(w.text.lower(), w.text.capitalize(), w.text.upper()) for w in words]
+        scores = await model.score([("It was all about", f" {s}") for ss in spellings for s in ss])
+        found = []
+        for index, word in enumerate(words):
+            lower, *capitalised = scores[3 * index : 3 * index + 3]
+            opens_sentence = re.search(r"(?:^|[.!?:])\W*$", self.text[: word.start])
+            marked = word.text[0].isupper() and not opens_sentence and not self.text.isupper()
+            if max(capitalised) - lower > (NAME_ODDS_IF_CAPITALISED if marked else NAME_ODDS):
+                found.append(word)
+        return found

@@ -1,0 +1,92 @@
+"""The options that the command line, the TUI and Python share."""
+
+import os
+from pathlib import Path
+from random import Random
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from envs import SetupError, site_key
+
+LOCAL_PREFIX = "local:"
+DEFAULT_MODEL = f"{LOCAL_PREFIX}HuggingFaceTB/SmolLM2-360M-Instruct"
+DEFAULT_SITE = "flights"
+EVALUATION_SEEDS = range(5)
+"""Never used for learning."""
+
+PolicyName = Literal["auto", "llm", "random"]
+
+
+def learning_seed(random: Random) -> int:
+    return random.randrange(EVALUATION_SEEDS.stop, 2**31)
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    site: str | None = None
+    url: str | None = None
+    db: Path = Path("demos.db")
+    model: str = Field(DEFAULT_MODEL, min_length=1)
+    base_url: str | None = None
+    max_tokens: int = Field(1_000_000, ge=1)
+    policy: PolicyName = "auto"
+    memory: bool = True
+    max_steps: int = Field(30, ge=1)
+    seed: int | None = Field(None, ge=0)
+    headed: bool = False
+    browser: str | None = None
+    attach: str | None = None
+    allow_writes: bool = False
+    disposable_site: bool = False
+    allow_domains: tuple[str, ...] = ()
+    storage_state: Path | None = None
+    http_auth: str | None = None
+    """The name of an environment variable that holds USER:PASSWORD."""
+    secrets: tuple[str, ...] = ()
+    """Names of environment variables."""
+    upload_dir: Path | None = None
+    download_dir: Path | None = None
+
+    @classmethod
+    def checked(cls, **options: Any) -> Self:
+        try:
+            return cls(**options)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            raise SetupError(f"{problem['loc'][0]}: {problem['msg']}") from None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.site is not None and self.url is not None:
+            raise SetupError("give either --site or --url, not both")
+        if self.base_url and self.embedded:
+            raise SetupError("--base-url needs --model, the name of a model that it serves")
+        for name in filter(None, (*self.secrets, self.http_auth)):
+            if not os.environ.get(name):
+                raise SetupError(f"the environment variable {name} is not set")
+        return self
+
+    @property
+    def embedded(self) -> bool:
+        return self.model.startswith(LOCAL_PREFIX)
+
+    @property
+    def site_name(self) -> str:
+        """The name under which the site's memory is kept."""
+        return (self.site or DEFAULT_SITE) if self.url is None else site_key(self.url)
+
+    @property
+    def writable(self) -> bool:
+        """Whether the site is a copy that learning may write to."""
+        return self.url is None or self.disposable_site
+
+    def secret_values(self) -> dict[str, str]:
+        return {name: os.environ[name] for name in self.secrets}
+
+    def http_credentials(self) -> tuple[str, str] | None:
+        if self.http_auth is None:
+            return None
+        user, _, password = os.environ[self.http_auth].partition(":")
+        return user, password

@@ -1,0 +1,12 @@
+"""Text from pages and models, made safe to put on a terminal."""
+
+import re
+
+from rich.text import Text
+
+CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str, style: str = "") -> Text:
+    """The text with no markup read in it, and with escapes and direction overrides disarmed."""
+    return Text(CONTROL.sub("\ufffd", text), style)
