@@ -1,0 +1,58 @@
+"""Fixtures that tests of several parts share."""
+
+import os
+
+import pytest
+from flask import Flask, request
+from hypothesis import settings
+
+from envs.sites.serving import serve_app
+
+settings.register_profile("quick", max_examples=150, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+class ChatServer:
+    """A scripted OpenAI-compatible endpoint.
+
+    A reply is a string, a function from the prompt to a string, or a (body, status) pair that is
+    sent as it is. The last reply is repeated.
+    """
+
+    def __init__(self):
+        self.url = ""
+        self.prompts = []
+        self.requests = []
+        self._replies = []
+
+    def script(self, *replies):
+        self._replies = list(replies)
+
+    def complete(self):
+        self.requests.append(request.json)
+        prompt = "\n".join(message["content"] for message in request.json["messages"])
+        self.prompts.append(prompt)
+        reply = self._replies.pop(0) if len(self._replies) > 1 else self._replies[0]
+        if isinstance(reply, tuple):
+            return reply
+        message = {"role": "assistant", "content": reply(prompt) if callable(reply) else reply}
+        return {"choices": [{"index": 0, "message": message, "finish_reason": "stop"}]}
+
+
+@pytest.fixture
+def chat_server():
+    server, app = ChatServer(), Flask(__name__)
+    app.post("/v1/chat/completions")(server.complete)
+    with serve_app(app) as url:
+        server.url = f"{url}v1"
+        yield server
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_personal_settings():
+    """The developer's own key and defaults must not reach a test."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("WEBAGENT_", "OPENAI_")) and name != "WEBAGENT_BROWSER":
+                patch.delenv(name)
+        yield
