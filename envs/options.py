@@ -25,3 +25,12 @@ class BrowserOptions:
     download_dir: Path | None = None
     approve_write: WriteApprover | None = None
     """Asked while a write is held. Without it every write is sent."""
+    virtual_clock: bool | None = None
+    """Run a page's timers and animations early instead of waiting; by default, on sandboxes."""
+    token_budget: int = 4000
+    """The most tokens, by a cautious estimate, that an observation's text may have."""
+    viewport: tuple[int, int] = (1280, 720)
+    record_traffic: bool = False
+    """Keep each episode's requests for `save_har`."""
+    hang_seconds: float = 15
+    """How long a page may be unresponsive before the episode is given up."""

@@ -1,11 +1,16 @@
 """What the environment needs from a site: where it is, how to restore it and how to check it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 
 class SitePage(Protocol):
     """The browser as site code may use it. Policies never get one."""
+
+    @property
+    def sole_url(self) -> str | None:
+        """The address of the only tab, if there is just one and it is in working order."""
 
     async def restart(self, url: str) -> None:
         """Return to one tab with the starting cookies and storage, and load the address."""
@@ -28,6 +33,10 @@ class Site:
     sandboxed = False
     """A private copy, in which writes need no approval."""
     http_credentials: tuple[str, str] | None = None
+    other_urls: Sequence[str] = ()
+    """Further sites that belong to this one. After a reset each is open in a background tab."""
+    finished_selector = ""
+    """A CSS selector that matches once the site has ended the episode."""
 
     def __init__(self, url: str) -> None:
         self.url = url

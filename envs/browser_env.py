@@ -1,0 +1,251 @@
+"""The environment: a site in a guarded browser, observed and acted on one step at a time."""
+
+from collections.abc import Coroutine, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from playwright.async_api import Error, Playwright
+
+from envs.actions import Action, Dialog, Read
+from envs.boundary import Boundary
+from envs.changes import describe_changes
+from envs.env import BrowserFailure, SetupError
+from envs.guard import Rules, Turn
+from envs.har import Recorder
+from envs.launch import first_line, launch
+from envs.observation import Observation, Tab, Write
+from envs.observer import Observer, View
+from envs.options import BrowserOptions
+from envs.performer import Performer
+from envs.redaction import Secrets
+from envs.screenshot import annotate, blank
+from envs.site_page import BrowserSitePage
+from envs.sites.running import RunningSites
+from envs.sites.site import Check, Site
+from envs.tab import ActionFailed, DocumentGone
+from envs.window import DialogOpened, Window
+
+LONGEST_URL = 2000
+LONGEST_DIALOG = 1000
+
+
+class BrowserEnv:
+    """Made by `open_page` and `open_site`."""
+
+    _window: Window
+    _observer: Observer
+    _performer: Performer
+
+    def __init__(
+        self, playwright: Playwright, sites: RunningSites, site: Site, options: BrowserOptions
+    ) -> None:
+        self.site = site
+        self._playwright = playwright
+        self._sites = sites
+        self._options = options
+        self._secrets = Secrets(options.secrets)
+        if options.http_credentials:
+            self._secrets.hide_password(options.http_credentials[1])
+        self._recorder = Recorder(self._secrets.redact) if options.record_traffic else None
+        self._rules = self._rules_for(site)
+        self._offline: bool | None = None
+        """Whether the running browser is confined to loopback; None while none is running."""
+        self._view = View()
+        self._shown: object = None
+        self._control = ""
+        self._parts_read = 0
+        self._last_screenshot = b""
+
+    async def reset(self, seed: int = 0) -> Observation:
+        """Start a new episode at the start page; a bundled site also restores its data."""
+        await self._ensure_browser()
+        window = self._window
+        window.guard.rules, window.guard.turn = self._rules, Turn(starting=True)
+        self._observer = Observer(window, self._options.token_budget, self.site.finished_selector)
+        self._performer = Performer(window, self._observer, self._options, self._secrets)
+        self._view, self._parts_read = View(self.site.url), 0
+
+        async def start() -> View:
+            await self.site.reset(self._page, seed)
+            return await self._observer.look(waits=True)
+
+        return await self._run(start())
+
+    async def switch(self, site: str | Site, seed: int = 0) -> Observation:
+        """Move to another site, keeping the browser, and start an episode there."""
+        self.site = self._sites.get(site)
+        self._rules = self._rules_for(self.site)
+        return await self.reset(seed)
+
+    async def observe(self) -> Observation:
+        if self._window.dialog:
+            return self._observation(self._view)
+        return await self._run(self._observer.look(waits=False))
+
+    async def step(self, action: Action) -> Observation:
+        """Act and wait for the consequences. A failed action is the observation's `error`."""
+        window = self._window
+        if window.dialog and not isinstance(action, Dialog):
+            error = "a dialog is open; answer it with dialog(True) or dialog(False)"
+            return self._observation(self._view, [error])
+        window.guard.turn = Turn(self._control_of(action))
+        window.chooser = None
+        part = self._parts_read if isinstance(action, Read) else None
+
+        async def act() -> View:
+            try:
+                await self._performer.perform(action)
+            except ActionFailed as failure:
+                window.guard.turn.refusals.insert(0, str(failure))
+            return await self._observer.look(waits=True, part=part)
+
+        return await self._run(act(), reading=part is not None)
+
+    async def goal(self) -> str | None:
+        """The goal, on a site that sets its own."""
+        return await self.site.goal(self._page)
+
+    async def check(self) -> Check | None:
+        """The site's own account of the episode. It is for evaluation, never for a policy."""
+        return await self.site.check(self._page)
+
+    async def screenshot(self, marked: bool = True) -> bytes:
+        """The viewport as a PNG, with each reference drawn on its element if `marked`."""
+
+        async def capture() -> bytes:
+            self._view = view = await self._observer.look(waits=False)
+            frames = self._window.tab.main.descendants()
+            secrets = [box for frame in frames for box in await frame.call("secretBoxes")]
+            png = await self._window.tab.page.screenshot(scale="css", caret="initial")
+            return annotate(png, view.elements if marked else (), secrets)
+
+        if not self._window.dialog:  # nothing can be captured while one is open
+            with suppress(DialogOpened, DocumentGone):
+                self._last_screenshot = await self._window.watch(capture())
+        return self._last_screenshot or blank(self._options.viewport)
+
+    async def save_har(self, path: Path) -> None:
+        """Write the requests since the last reset, without cookies, credentials or secrets."""
+        if self._recorder is None:
+            raise SetupError("no traffic was recorded; open the site with record_traffic=True")
+        await self._recorder.save(path)
+
+    async def aclose(self) -> None:
+        if self._offline is not None:
+            self._offline = None
+            self._window.guard.stop()
+            if self._options.attach:
+                await self._window.close_tabs()
+            with suppress(Error):
+                await self._window.browser.close()
+
+    @property
+    def _page(self) -> BrowserSitePage:
+        return BrowserSitePage(self._window, self.site, self._options, self._recorder)
+
+    def _rules_for(self, site: Site) -> Rules:
+        options = self._options
+        return Rules(
+            Boundary(site, options.allow_domains),
+            None if site.sandboxed else options.approve_write,
+            options.http_credentials or site.http_credentials,
+            self._secrets.redact,
+        )
+
+    async def _ensure_browser(self) -> None:
+        offline = self.site.sandboxed and not self._options.attach
+        if self._offline == offline and not self._window.failure:
+            return
+        await self.aclose()
+        browser = await launch(self._playwright, self._options, offline=offline)
+        session = await browser.new_browser_cdp_session()
+        self._window = Window(browser, session, self._options, self._rules, self._secrets)
+        self._offline = offline
+        await self._window.guard.start(assets=not offline)
+
+    def _control_of(self, action: Action) -> str:
+        if isinstance(action, Dialog):
+            return self._control  # what raised the dialog is what causes the write
+        target = getattr(action, "target", None)
+        return next((e.name for e in self._view.elements if e.ref == target), action.verb)
+
+    async def _run(self, work: Coroutine[Any, Any, View], reading: bool = False) -> Observation:
+        """Do work that ends in a view, and report it with all that happened on the way."""
+        window, before = self._window, self._view
+        turn = window.guard.turn
+        try:
+            view = await window.watch(work)
+            if len(window.tabs) > 1:
+                await window.refresh_titles()
+        except DialogOpened:
+            view = replace(before, failures=[], fleeting=[])
+        except Error as error:
+            window.failure = first_line(error)
+            raise BrowserFailure(window.failure) from None
+        finally:
+            self._control = turn.control or self._control
+            window.guard.turn = Turn()
+        if turn.approver_error:
+            raise turn.approver_error
+        self._parts_read = self._parts_read + 1 if reading and view.more else 0
+        self._view = before if reading else view
+        errors = turn.refusals + view.failures
+        if window.chooser:
+            errors.append("it asks for a file: use upload")
+        if window.tab.unreachable and turn.control is not None:
+            errors.append(f"{window.tab.unreachable} did not load; go back")
+        changes = [] if reading or turn.starting else self._changes(before, view)
+        self._shown = window.tab, window.tab.documents
+        return self._observation(view, errors, changes, turn.writes)
+
+    def _changes(self, before: View, view: View) -> list[str]:
+        window = self._window
+        notes, window.notes = window.notes, []
+        if window.dialog:
+            return [*notes, "A dialog opened"]
+        if self._shown != (window.tab, window.tab.documents):
+            return [*notes, f'Now on "{view.title}"' if view.title else "Now on another page"]
+        if view.url != before.url:
+            notes.append(f"The address is now {view.url[:200]}")
+        notes += [f"Shown briefly: {line}" for line in view.fleeting]
+        notes += [f"! {alert}" for alert in view.alerts if alert not in before.alerts][:1]
+        return notes + describe_changes(before.text, view.text)
+
+    def _observation(
+        self,
+        view: View,
+        errors: Sequence[str] = (),
+        changes: Sequence[str] = (),
+        writes: Sequence[Write] = (),
+    ) -> Observation:
+        window, redact = self._window, self._secrets.redact
+        active = window.tab
+        active.title = view.title
+        url = redact(active.unreachable or view.url)[:LONGEST_URL]
+        text, dialog = view.text, None
+        if view.fleeting:
+            text += f"\n(shown briefly: {' / '.join(view.fleeting)})"
+        if window.dialog:
+            leaving = window.dialog.type == "beforeunload"
+            message = "Leave this page?" if leaving else window.dialog.message
+            dialog = redact(message).encode(errors="replace").decode()[:LONGEST_DIALOG]
+            text = f'({window.dialog.type} dialog, waiting for an answer: "{dialog}")\n{text}'
+        return Observation(
+            url=url,
+            title=view.title,
+            text=text,
+            elements=tuple(view.elements),
+            headings=tuple(view.headings),
+            alerts=tuple(view.alerts),
+            tabs=tuple(
+                Tab(tab.title, url if tab is active else redact(tab.page.url), tab is active)
+                for tab in window.tabs
+            ),
+            dialog=dialog,
+            error=redact(errors[0]) if errors else None,
+            changes=redact("\n".join(changes)),
+            writes=tuple(writes),
+            finished=view.finished,
+        )

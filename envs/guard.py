@@ -1,0 +1,165 @@
+"""Holds the browser's requests and lets through those that the boundary and the user allow.
+
+It intercepts at the level of the browser, not the tab, so it sees every hop of a redirect and
+the requests of popups, frames and workers from their first.
+"""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol
+
+from playwright.async_api import CDPSession, Error
+
+from envs.addresses import endpoint_of, looks_destructive
+from envs.boundary import Boundary
+from envs.observation import Write
+from envs.options import WriteApprover
+
+Event = dict[str, Any]
+
+READ_METHODS = ("GET", "HEAD", "OPTIONS")
+SCRIPTED_KINDS = ("Document", "XHR", "Fetch")
+
+
+@dataclass
+class Turn:
+    """What the guard saw during one action."""
+
+    control: str | None = None
+    """What is being acted on; None between actions."""
+    starting: bool = False
+    writes: list[Write] = field(default_factory=list)
+    refusals: list[str] = field(default_factory=list)
+    approver_error: Exception | None = None
+
+
+class Tabs(Protocol):
+    @property
+    def url(self) -> str: ...
+
+    async def kind_of(self, frame_id: str) -> str:
+        """One of "tab", "popup" (still blank), "frame" and "foreign" (another program's)."""
+
+    async def discard_popup(self, frame_id: str) -> None: ...
+
+
+@dataclass(frozen=True)
+class Rules:
+    boundary: Boundary
+    approve: WriteApprover | None
+    credentials: tuple[str, str] | None
+    redact: Callable[[str], str]
+
+
+class Guard:
+    def __init__(self, session: CDPSession, tabs: Tabs, rules: Rules) -> None:
+        self.rules = rules
+        self.turn = Turn()
+        self._session = session
+        self._tabs = tabs
+        self._asking = asyncio.Lock()
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._challenged = ""
+
+    async def start(self, *, assets: bool) -> None:
+        """Begin intercepting. Assets can be left alone in a browser that is cut off anyway."""
+        self._session.on("Fetch.requestPaused", lambda event: self._spawn(self._decide(event)))
+        self._session.on("Fetch.authRequired", lambda event: self._spawn(self._sign_in(event)))
+        kinds = [{"resourceType": kind} for kind in (*SCRIPTED_KINDS, "Ping")]
+        patterns = [{"urlPattern": "*"}] if assets else kinds
+        await self._session.send("Fetch.enable", {"patterns": patterns, "handleAuthRequests": True})
+
+    def stop(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+    @property
+    def holding(self) -> bool:
+        return self._asking.locked()
+
+    async def answered(self) -> bool:
+        """Wait until no write is held, and say whether one was."""
+        held = self.holding
+        async with self._asking:
+            return held
+
+    async def permits(self, method: str, url: str) -> bool:
+        """Record a write, and ask about it if there is anyone to ask."""
+        turn, approve = self.turn, self.rules.approve
+        if turn.control is None:
+            return approve is None
+        write = Write(method, self.rules.redact(endpoint_of(url)), turn.control)
+        sent = approve is None
+        if approve is not None:
+            async with self._asking:
+                if write in turn.writes or turn is not self.turn:
+                    return False
+                try:
+                    sent = await approve(write) and turn is self.turn
+                except Exception as error:
+                    turn.approver_error = error
+        turn.writes.append(replace(write, sent=sent))
+        if not sent:
+            turn.refusals.append(f"{method} {write.endpoint} was not approved, so it was not sent")
+        return sent
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def _decide(self, event: Event) -> None:
+        request = {"requestId": event["requestId"]}
+        with suppress(Error):  # the request, or the browser, has gone meanwhile
+            source = await self._tabs.kind_of(event.get("frameId", ""))
+            if source == "foreign" or await self._allows(event, source):
+                await self._session.send("Fetch.continueRequest", request)
+                return
+            # An aborted navigation leaves the page as it was, with no error page.
+            await self._session.send("Fetch.failRequest", {**request, "errorReason": "Aborted"})
+            if source == "popup":
+                await self._tabs.discard_popup(event["frameId"])
+
+    async def _allows(self, event: Event, source: str) -> bool:
+        url, method = event["request"]["url"], event["request"]["method"]
+        kind, boundary = event["resourceType"], self.rules.boundary
+        navigates = kind == "Document" and source != "frame"
+        refusal = boundary.navigation_refusal(url) if navigates else None
+        if refusal := refusal or await boundary.request_refusal(url, self._tabs.url):
+            if navigates:
+                self.turn.refusals.append(refusal)
+            return False
+        if method in READ_METHODS:
+            return not self._is_destructive_link(url, kind) or await self.permits(method, url)
+        if kind in ("Ping", "CSPViolationReport") and boundary.navigation_refusal(url):
+            return self.rules.approve is None  # other sites' statistics are not worth a question
+        return await self.permits(method, url)
+
+    def _is_destructive_link(self, url: str, kind: str) -> bool:
+        turn = self.turn
+        if kind not in SCRIPTED_KINDS or any(write.sent for write in turn.writes):
+            return False  # the page that an approved write leads to is no new write
+        if turn.starting and kind == "Document":
+            return False  # the user chose the start page
+        return looks_destructive(url, turn.control or "")
+
+    async def _sign_in(self, event: Event) -> None:
+        """Answer HTTP Basic, once for each request and only to the start site."""
+        answer = {"response": "CancelAuth"}
+        credentials, request = self.rules.credentials, event["requestId"]
+        with suppress(Error):
+            if await self._tabs.kind_of(event.get("frameId", "")) == "foreign":
+                answer = {"response": "Default"}
+            elif (
+                credentials
+                and request != self._challenged
+                and self.rules.boundary.is_start_site(event["request"]["url"])
+            ):
+                self._challenged = request
+                name, password = credentials
+                answer = {"response": "ProvideCredentials", "username": name, "password": password}
+            await self._session.send(
+                "Fetch.continueWithAuth", {"requestId": request, "authChallengeResponse": answer}
+            )

@@ -1,0 +1,118 @@
+// Turning elements met on the walk into controls.
+
+const LARGEST_INFERRED = { controls: 6, share: 0.4 };
+
+/** Add the element's control, if it is one, ahead of its content. */
+function openControl(scope, tag, attributes, walk) {
+  let { node } = scope;
+  let role = statedRole(node, tag, attributes);
+  if (!role && tag === "label" && standsIn(node)) {
+    node = node.control;
+    role = statedRole(node, node.localName, node.getAttributeNames());
+  }
+  if (!role && scope.clips && canScroll(scope)) role = "scrollable";
+  if (!role && scope.drawing === "shapes" && SHAPES.has(tag)) role = "shape";
+  if (!role && tag === "svg" && scope.drawing) role = "drawing";
+  role ||= inferredRole(scope, tag, attributes, walk);
+  if (!role || !isPresent(scope, role, walk)) return null;
+  if (node === scope.node && tag === "input" && node.labels?.length && standsIn(node.labels[0])) {
+    return null;
+  }
+  if (role === "clickable" && scope.cursor !== "pointer" && isRunOfItems(node)) {
+    scope.passesClicks = true;
+    return null;
+  }
+  separate(walk, SPACE);
+  const control = add(walk, "control", scope, "");
+  Object.assign(control, { node, role, name: null, nested: walk.controls.length });
+  if (role !== "scrollable" && role !== "drawing" && role !== "dropzone") {
+    if (!INFERRED_ROLES.has(role) || isCompact(scope, walk)) scope.within = control;
+  }
+  return control;
+}
+
+/** Whether a label is all that can be seen of its checkbox, radio button or file input. */
+function standsIn(label) {
+  const input = label.control;
+  if (!["checkbox", "radio", "file"].includes(input?.type) || input.labels[0] !== label) return false;
+  const box = boxOf(input);
+  const seen = input.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+  const hidden = !seen || box.right - box.left < 3 || box.right + scrollX < 0 || isClippedAway(getComputedStyle(input), true);
+  return hidden && label.checkVisibility();
+}
+
+function canScroll({ node, style }) {
+  const byScript = listensTo(node) & WHEEL;
+  return (
+    ((byScript || scrolls(style.overflowY)) && node.scrollHeight > node.clientHeight + 4) ||
+    (scrolls(style.overflowX) && node.scrollWidth > node.clientWidth + 4)
+  );
+}
+
+function isPresent(scope, role, walk) {
+  const { node, box, bounds, style } = scope;
+  if (style.visibility !== "visible") return false;
+  if (role === "shape") {
+    const stroked = area(box.left - 1, box.top - 1, box.right + 1, box.bottom + 1);
+    const painted = style.fill !== "none" || style.stroke !== "none";
+    return painted && scope.opacity > FAINTEST && meets(stroked, bounds.reach);
+  }
+  if (!meets(box, bounds.reach)) {
+    // A link around floated or positioned content has no box of its own.
+    const inner = node.firstElementChild;
+    if (INFERRED_ROLES.has(role) || !inner || scope.clips || !meets(boxOf(inner), bounds.reach)) return false;
+  }
+  // Transparent native fields are commonly laid over the widget that is drawn for them.
+  const overlaid = NATIVE_FIELDS.has(node.localName) && scope.parent.opacity > FAINTEST;
+  return scope.opacity > FAINTEST || overlaid || node === walk.focused;
+}
+
+const isCompact = ({ box }, { screen }) =>
+  (box.right - box.left) * (box.bottom - box.top) < screen.right * screen.bottom * LARGEST_INFERRED.share;
+
+/** Name the control now that its content is known, moving short content into the name. */
+function closeControl(control, walk) {
+  const { scope, node, role } = control;
+  const nested = walk.controls.length - control.nested;
+  const inferred = INFERRED_ROLES.has(role);
+  const isOwn = (piece) => !piece.owner && (piece.scope.within || !scope.within);
+  const pieces = piecesOf(scope, walk).filter((piece) => isOwn(piece) && !isCamouflaged(piece.scope, walk));
+  const shown = joinPieces(pieces);
+  const absorb = () => pieces.forEach((piece) => (piece.owner = control));
+
+  if (inferred && role !== "dropzone" && isMereContainer(control, shown, nested, walk)) {
+    control.role = "";
+    return;
+  }
+  if (role === "scrollable" || role === "dropzone" || role === "drawing") {
+    control.name = ariaName(node) || shorten(role === "dropzone" ? (pieces[0]?.text ?? identifierName(node)) : "", 40);
+  } else if (role === "shape") {
+    control.name = shapeName(scope, shown);
+    absorb();
+  } else if (node.labels && node.localName !== "button" && (role !== "button" || node.type === "file")) {
+    // A native field is named after the walk, which may not have reached its label yet.
+  } else if (FIELD_ROLES.has(role)) {
+    control.content = shown;
+    absorb();
+  } else if (shown.length > LONGEST_NAME) {
+    control.name = ariaName(node) || shorten(pieces[0].text, 60);
+  } else if (shown || !TOGGLE_ROLES.has(role)) {
+    control.name = captionName(scope, shown);
+    absorb();
+  }
+  walk.controls.push(control);
+  walk.tokens += CONTROL_TOKENS;
+  separate(walk, SPACE);
+}
+
+/** Whether an element's handlers or styles serve what is inside it rather than the element. */
+function isMereContainer(control, shown, nested, walk) {
+  const { scope, role } = control;
+  if (scope.drawing || scope.node.querySelector(":scope > svg") && nested) return nested > 0;
+  if (!nested) return !scope.within && shown.length > LONGEST_NAME;
+  const deliberate = scope.cursor === "pointer" || role === "draggable";
+  if (!shown) return role !== "draggable";
+  if (nested > LARGEST_INFERRED.controls || scope.within !== control) return role !== "hoverable" || shown.length > 40;
+  const holdsFields = walk.controls.slice(control.nested).some((inner) => FIELD_ROLES.has(inner.role));
+  return !deliberate && (holdsFields || shown.length > LONGEST_NAME);
+}

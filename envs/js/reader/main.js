@@ -1,0 +1,66 @@
+// The calls that Python makes. Each answers with one JSON string.
+
+/** Text seen while waiting, and the walk from before the action to tell what was new in it. */
+const glimpsed = new Set();
+let beforeGlimpses = null;
+
+function glimpse() {
+  if (!changed) return;
+  beforeGlimpses ??= lastWalk;
+  for (const { kind, near, text } of survey().items) if (kind === "text" && near) glimpsed.add(text);
+}
+
+function finishAction(resumes) {
+  if (resumes) ask("resume");
+  if (typedInto) failure ||= typingFailure();
+  typedInto = intended = null;
+  return settle(glimpse);
+}
+
+/** Settle if asked, then observe or read, and say how the last action went. */
+async function look({ waits, resumes, part, nextRef, finishedWhen, ...wanted }) {
+  if (nextRef === 1) known.clear(); // a new episode in the same document
+  terms = wanted;
+  if (waits && !(await finishAction(resumes))) return null;
+  const seen = part === null ? observe(nextRef) : read(nextRef, part);
+  if (glimpsed.size) {
+    for (const { items } of [beforeGlimpses, lastWalk]) for (const item of items) glimpsed.delete(item.text);
+  }
+  Object.assign(seen, {
+    url: location.href,
+    failure,
+    fleeting: [...glimpsed].slice(0, 3).map((line) => shorten(line, 120)),
+    alerts: [...problems.slice(0, 10), ...seen.alerts],
+    sockets: settings.guardsWrites ? (ask("heldSockets")?.split(" ").filter(Boolean) ?? []) : [],
+    finished: Boolean(finishedWhen && document.querySelector(finishedWhen)),
+  });
+  failure = sought = "";
+  problems = [];
+  beforeGlimpses = null;
+  glimpsed.clear();
+  return seen;
+}
+
+const calls = {
+  look, target, inspectPoint, throughFrame, prepareTyping, selectOption, focus, scroll, find, findByScrolling,
+  awaitChange, secretBoxes, beginAction, finishAction,
+  status: () => performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0,
+  release(urls) {
+    ask("resume");
+    ask("release", ` ${urls.join(" ")} `);
+    ask("rest");
+  },
+};
+
+globalThis.webagentReader = {
+  frame: (key) => framesByKey.get(key).deref(),
+  async call(name, args, secrets) {
+    masks = secrets;
+    try {
+      return JSON.stringify({ result: (await calls[name](...args)) ?? null });
+    } catch (error) {
+      if (error instanceof Refusal) return JSON.stringify({ refusal: error.message });
+      throw error;
+    }
+  },
+};

@@ -1,0 +1,126 @@
+// Which elements can be acted on, and as what.
+
+const INPUT_ROLES = {
+  button: "button", submit: "button", reset: "button", image: "button", file: "button",
+  checkbox: "checkbox", radio: "radio", range: "slider", number: "spinbutton", search: "searchbox",
+};
+const WIDGET_ROLES = new Set([
+  "button", "link", "checkbox", "radio", "switch", "tab", "option", "menuitem", "menuitemcheckbox",
+  "menuitemradio", "treeitem", "textbox", "searchbox", "combobox", "slider", "spinbutton",
+]);
+const FIELD_ROLES = new Set(["textbox", "searchbox", "combobox", "spinbutton", "slider", "select"]);
+const TOGGLE_ROLES = new Set(["checkbox", "radio", "switch"]);
+/** Roles inferred from handlers and styles, which a page does not state. */
+const INFERRED_ROLES = new Set(["clickable", "draggable", "hoverable", "dropzone"]);
+const NATIVE_FIELDS = new Set(["input", "textarea", "select"]);
+const CLICK_ATTRIBUTES = /^(on(click|dblclick|mouse(down|up)|pointer(down|up))|(data-)?(action|hx-(get|post|put|patch|delete))|jsaction)$/;
+
+function statedRole(element, tag, attributes) {
+  if (tag === "select") return "select";
+  const role = attributes.includes("role") && element.getAttribute("role").trim().split(" ")[0];
+  if (WIDGET_ROLES.has(role)) return role;
+  switch (tag) {
+    case "a":
+      return attributes.includes("href") ? "link" : "";
+    case "button":
+    case "summary":
+      return "button";
+    case "input":
+      if (element.list || /list|both/.test(element.ariaAutoComplete)) return "combobox";
+      return INPUT_ROLES[element.type] ?? "textbox";
+    case "textarea":
+      return "textbox";
+    case "canvas":
+    case "video":
+    case "audio":
+      return tag;
+  }
+  const editable = attributes.includes("contenteditable") || tag === "body";
+  return editable && element.isContentEditable && !element.parentElement?.isContentEditable
+    ? "textbox"
+    : "";
+}
+
+function inferredRole(scope, tag, attributes, walk) {
+  const { node, parent } = scope;
+  if (tag === "body" || tag === "html" || (tag === "label" && node.control)) return "";
+  const all = listensTo(node);
+  const handlers = all & EVERYTHING ? 0 : all;
+  if (attributes.includes("draggable") && node.draggable) return "draggable";
+  if (handlers & DROP || attributes.includes("ondrop")) return "dropzone";
+  if (handlers & CLICK || walk.delegates.has(node) || attributes.some(isClickAttribute)) {
+    return "clickable";
+  }
+  if (scope.within) return "";
+  if (scope.cursor !== parent.cursor) {
+    if (scope.cursor === "pointer") return "clickable";
+    if (/move|grab|resize/.test(scope.cursor)) return "draggable";
+  }
+  if (parent.passesClicks) return "clickable";
+  if (attributes.includes("tabindex") && node.tabIndex >= 0 && !node.role?.endsWith("panel")) {
+    return "clickable";
+  }
+  const hovers = handlers & HOVER || attributes.includes("onmouseover") || walk.hovers.has(node);
+  return hovers ? "hoverable" : "";
+}
+
+const isClickAttribute = (name) => name !== "class" && CLICK_ATTRIBUTES.test(name);
+
+/** A handler on a run of like items is there for the items. */
+function isRunOfItems(element) {
+  const first = element.firstElementChild;
+  if (["tbody", "thead"].includes(first?.localName)) return true;
+  const second = first?.nextElementSibling;
+  if (!second || element.localName === "tr") return false;
+  const alike = (other) =>
+    other.localName === first.localName && other.classList[0] === first.classList[0];
+  const listed = first.localName === "li" || first.localName === "tr" || first.classList.length;
+  return (listed || element.childElementCount > 2) && alike(second) && alike(element.lastElementChild);
+}
+
+function selectAll(root, selector) {
+  try {
+    return root.querySelectorAll(selector.replace(/^\s*>/, ":scope >"));
+  } catch {
+    return []; // jQuery knows selectors that CSS does not
+  }
+}
+
+function delegateTargets() {
+  const targets = new Set();
+  for (const [root, selectors] of delegated) {
+    const joined = `:is(${selectors.map((each) => each.replace(/^\s*>/, ":scope >"))})`;
+    for (const element of selectAll(root, joined)) targets.add(element);
+  }
+  return targets;
+}
+
+const revealers = new WeakMap();
+
+/** Selectors of the elements that, by a style sheet, show something else while hovered. */
+function revealersIn(rules, found = []) {
+  for (const rule of rules) {
+    const selector = rule.selectorText;
+    if (selector === undefined) {
+      if (rule.cssRules) revealersIn(rule.cssRules, found);
+    } else if (selector.includes(":hover ")) {
+      const { display, visibility, opacity, maxHeight } = rule.style;
+      if (!(display && display !== "none") && !visibility && opacity !== "1" && !maxHeight) continue;
+      for (const [, hovered] of selector.matchAll(/(?:^|,)([^,]+?):hover /g)) found.push(hovered);
+    }
+  }
+  return found;
+}
+
+function hoverTargets() {
+  const selectors = [];
+  for (const sheet of document.styleSheets) {
+    try {
+      if (!revealers.has(sheet)) revealers.set(sheet, revealersIn(sheet.cssRules));
+      selectors.push(...revealers.get(sheet));
+    } catch {
+      // A sheet from another origin cannot be read.
+    }
+  }
+  return new Set(selectors.length ? selectAll(document, `:is(${selectors})`) : []);
+}

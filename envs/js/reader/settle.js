@@ -1,0 +1,113 @@
+// Waiting until what an action set off has landed.
+
+const TIMERS_BOUND_MS = 3000;
+const REQUESTS_BOUND_MS = 8000;
+const FRAME_BOUND_MS = 100;
+const GLIMPSE_MS = 400;
+
+let latestWait = 0;
+let wake = () => {};
+let needsFrame = false;
+let problems = [];
+const oldAnimations = new WeakSet();
+
+hear("progress", () => wake());
+
+function progress(atMostMs) {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, atMostMs);
+    wake = () => resolve(clearTimeout(timer));
+  });
+}
+
+/** Let the tasks that the page has already queued run. */
+const nextTask = () => scheduler.postTask(() => {}, { priority: "user-visible" });
+
+/** Scroll, resize and transition events are only delivered when a frame is drawn. */
+const nextFrame = () =>
+  new Promise((resolve) => {
+    requestAnimationFrame(resolve);
+    setTimeout(resolve, FRAME_BOUND_MS);
+  });
+
+function noteInvalid({ target }) {
+  const control = current.get(refOfNode.get(target));
+  problems.push(`${control?.name ?? identifierName(target)}: ${tidy(target.validationMessage)}`);
+}
+
+/** The finite animations that began in this turn, with the time that each has left. */
+function runningAnimations(roots) {
+  const running = [];
+  for (const animation of roots.flatMap((root) => root.getAnimations())) {
+    if (animation.playState !== "running" || oldAnimations.has(animation)) continue;
+    const left = (animation.effect.getComputedTiming().endTime - animation.currentTime) / animation.playbackRate;
+    if (left > 0 && left <= TIMERS_BOUND_MS / 2 && !isCosmetic(animation)) running.push({ animation, left });
+    else oldAnimations.add(animation);
+  }
+  return running;
+}
+
+const isCosmetic = ({ transitionProperty }) => /shadow|outline|border.*color|decoration/.test(transitionProperty);
+const isRecolouring = ({ transitionProperty }) => /color|fill|stroke/.test(transitionProperty);
+
+/**
+ * Resolves to false if a later wait took over. `beforePause` is called ahead of each long timer,
+ * which may be the one that takes a message away again.
+ */
+async function settle(beforePause) {
+  const wait = ++latestWait;
+  const deadline = performance.now() + REQUESTS_BOUND_MS;
+  let timeLeft = TIMERS_BOUND_MS;
+  let glimpsed = false;
+  const pause = async (ms) => {
+    const start = performance.now();
+    await progress(ms);
+    timeLeft -= performance.now() - start;
+  };
+  while (performance.now() < deadline) {
+    await nextTask();
+    if (wait !== latestWait) return false;
+    if (needsFrame) {
+      needsFrame = false;
+      await nextFrame();
+      continue;
+    }
+    if (ask("requests")) {
+      await progress(deadline - performance.now());
+      continue;
+    }
+    const timer = ask("nextTimer");
+    const awaited = timer !== null && timer <= timeLeft;
+    const animations = awaited && timer < GLIMPSE_MS ? [] : runningAnimations(lastWalk.roots);
+    if (animations.length && timeLeft > 0) {
+      const moving = animations.filter(({ animation }) => !isRecolouring(animation));
+      for (const { animation } of animations) {
+        if (settings.virtualClock || isRecolouring(animation)) animation.finish();
+      }
+      if (!moving.length) continue;
+      const longest = Math.max(...moving.map(({ left }) => left));
+      if (settings.virtualClock) timeLeft -= longest;
+      else await pause(longest);
+      needsFrame = true;
+    } else if (awaited) {
+      if (timer >= GLIMPSE_MS && !glimpsed) beforePause();
+      glimpsed = timer >= GLIMPSE_MS;
+      if (settings.virtualClock) timeLeft -= Math.max(ask("skip", timeLeft), 1);
+      else await pause(timer + 20);
+    } else break;
+  }
+  ask("rest");
+  return true;
+}
+
+/** Wait for the page to change by itself, for at most `ms` on its clock. */
+async function awaitChange(ms) {
+  const snapshot = () => survey().items.map((item) => item.text).join();
+  const before = snapshot();
+  for (let left = ms; left > 0 && !(changed && snapshot() !== before); ) {
+    const gap = settings.virtualClock && !ask("requests", true) ? ask("skip", left) : null;
+    if (gap === null) await progress(50);
+    else await nextTask();
+    left -= gap === null ? 50 : Math.max(gap, 4);
+  }
+}

@@ -1,0 +1,33 @@
+// Cleaning, masking and sizing of the page's text.
+
+const INVISIBLE = /[\0-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060-\u2069\ufeff\ue000-\uf8ff\u{e0000}-\u{e007f}]/gu;
+const BEYOND_ASCII = /[^ -~]/;
+const LETTER = /\p{L}/u;
+
+/** Pairs of a secret value and what to show instead. */
+let masks = [];
+
+function mask(text) {
+  for (const [secret, standIn] of masks) text = text.replaceAll(secret, () => standIn);
+  return text;
+}
+
+function squeeze(raw) {
+  const text = mask(raw).replace(/\s+/g, " ");
+  return BEYOND_ASCII.test(text) ? mask(text.toWellFormed().replace(INVISIBLE, "")) : text;
+}
+
+const tidy = (raw) => (raw ? squeeze(raw).trim() : "");
+const folded = (text) => text.replace(/\s+/g, " ").trim().toLowerCase();
+const shorten = (text, most) =>
+  text.length > most ? `${text.slice(0, most - 1).toWellFormed()}…` : text;
+
+/** An estimate that errs high for common tokenizers, for which digits and other scripts are dear. */
+function tokensIn(text) {
+  let tokens = 0.5;
+  for (let i = 0; i < text.length; i++) {
+    const code = text.charCodeAt(i);
+    tokens += code > 0x7ff ? 1.2 : code > 127 || (code > 32 && code < 65) ? 0.6 : 0.25;
+  }
+  return tokens;
+}

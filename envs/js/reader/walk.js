@@ -1,0 +1,298 @@
+// One pass over the rendered tree, which yields items in reading order: pieces of text, marks of
+// structure, controls and frames.
+
+const [JOINED, SPACE, LINE] = [0, 1, 2];
+const UNDRAWN = new Set(["script", "style", "head", "template", "noscript", "defs", "title", "desc", "option", "datalist", "symbol", "clipPath", "mask", "marker", "pattern"]);
+const SEALED = new Set(["input", "textarea", "select", "canvas", "video", "audio", "img", "iframe", "frame"]);
+const SHAPES = new Set(["circle", "ellipse", "rect", "polygon", "polyline", "line", "path", "text"]);
+const NO_ATTRIBUTES = [];
+const LONG_RUN = 60;
+const LONG_TEXT = 600;
+const THOROUGH_ELEMENTS = 4000;
+const TALLEST_ROW_PX = 160;
+const MOST_SHAPES = 80;
+
+/**
+ * Everything is collected until `budget` tokens are spent; from then on only what is `near`.
+ * With `stopAtBudget` the walk ends there instead.
+ */
+function walkPage({ root = document.documentElement, near, budget, stopAtBudget = false }) {
+  delegated.clear();
+  ask("news");
+  const walk = {
+    items: [], controls: [], scopes: [], layers: [], headings: [], alerts: [], roots: [document],
+    labels: new Map(),
+    delegates: delegateTargets(),
+    hovers: hoverTargets(),
+    focused: focusedElement(),
+    screen: viewport(),
+    gap: LINE, tokens: 0, budget, stopAtBudget, near,
+  };
+  if (!root) return walk;
+  const bounds = pageBounds(near);
+  const top = { node: null, inner: bounds, anchored: bounds, opacity: 1, cursor: "auto", box: walk.screen };
+  visit(root, top, walk);
+  hideUnseenText(walk);
+  for (const control of walk.controls) control.name ??= fieldName(control, walk);
+  return walk;
+}
+
+function add(walk, kind, scope, text, box = scope.box) {
+  const near = meets(box, (kind === "text" ? scope.inner : scope.bounds).near);
+  const item = { kind, scope, text, box, near, gap: walk.gap, owner: null };
+  walk.items.push(item);
+  walk.gap = JOINED;
+  walk.tokens += tokensIn(text);
+  return item;
+}
+
+function separate(walk, gap) {
+  if (gap > walk.gap) walk.gap = gap;
+}
+
+function addMark(walk, scope, text) {
+  separate(walk, SPACE);
+  add(walk, "mark", scope, text);
+  walk.gap = SPACE;
+}
+
+function visit(node, parent, walk) {
+  const tag = node.localName;
+  if (UNDRAWN.has(tag)) return;
+  if (tag === "br") return separate(walk, parent.inRow ? SPACE : LINE);
+  const style = getComputedStyle(node);
+  const display = style.display;
+  if (display === "none") return;
+  const scope = enter(node, tag, style, display, parent, walk);
+  if (!scope) return;
+
+  const inline = display.startsWith("inline") || display === "contents";
+  const gap = display === "inline" || display === "contents" ? JOINED : inline || parent.inRow || display === "table-cell" ? SPACE : LINE;
+  separate(walk, gap);
+  const attributes = node.hasAttributes() ? node.getAttributeNames() : NO_ATTRIBUTES;
+  scope.role = attributes.includes("role") ? node.getAttribute("role") : "";
+  markStructure(scope, tag, display, attributes, walk);
+
+  scope.start = walk.items.length;
+  const control = openControl(scope, tag, attributes, walk);
+  if (!SEALED.has(tag)) visitChildren(scope, tag, walk);
+  else if (!control) addEmbedded(scope, tag, walk);
+  scope.end = walk.items.length;
+  if (control) closeControl(control, walk);
+  else if (scope.start === scope.end && !scope.within) addSwatch(scope, walk);
+  separate(walk, gap);
+}
+
+/** The element's scope, or null if nothing in it is to be seen. */
+function enter(node, tag, style, display, parent, walk) {
+  const boxless = display === "contents";
+  const box = boxless ? parent.box : boxOf(node);
+  const position = style.position;
+  const floating = position === "absolute" || position === "fixed";
+  const bounds =
+    position === "fixed" ? { reach: walk.screen, near: walk.near }
+    : floating ? parent.anchored
+    : parent.inner;
+  const far = walk.tokens > walk.budget && box.bottom > box.top && !meets(box, bounds.near);
+  if (far && walk.scopes.length > THOROUGH_ELEMENTS && !isPinned(node, walk)) return null;
+  if (isClippedAway(style, floating)) return null;
+  const scope = {
+    node, parent, style, box, bounds, floating,
+    inner: bounds,
+    anchored: parent.anchored,
+    opacity: parent.opacity * style.opacity * filterOpacity(style),
+    cursor: style.cursor,
+    within: floating && parent.within && !meets(box, parent.within.box) ? null : parent.within,
+    inRow: parent.inRow,
+    drawing: parent.drawing,
+    start: 0, end: 0, role: "",
+  };
+  const clips = display !== "inline" && !boxless && style.overflow !== "visible";
+  if (clips && !scrollsThePage(node, tag)) {
+    scope.inner = boundsInside(scope);
+    scope.clips = true;
+  }
+  if (position !== "static" || (clips && style.transform !== "none")) scope.anchored = scope.inner;
+  if (floating || position === "sticky") walk.layers.push(scope);
+  if (tag === "svg") scope.drawing = isDrawing(scope);
+  walk.scopes.push(scope);
+  return scope;
+}
+
+const filterOpacity = ({ filter }) => (filter === "none" ? 1 : (filter.match(/opacity\(([\d.]+)/)?.[1] ?? 1));
+
+const scrollsThePage = (node, tag) =>
+  tag === "html" || (tag === "body" && getComputedStyle(node.parentNode).overflow === "visible");
+
+const isDrawing = ({ node, box, within }) =>
+  box.right - box.left > 48 &&
+  box.bottom - box.top > 24 &&
+  (!within || INFERRED_ROLES.has(within.role)) &&
+  node.ariaHidden !== "true" &&
+  (node.role === "img" || node.querySelectorAll("*").length > MOST_SHAPES * 2 ? "picture" : "shapes");
+
+/** Whether something on the screen, such as a fixed dialog, descends from this far-off element. */
+function isPinned(node, walk) {
+  if (!walk.pinned) {
+    walk.pinned = new Set();
+    const probes = [0.03, 0.5, 0.97].flatMap((x) => [0.03, 0.5, 0.97].map((y) => [x, y]));
+    for (let hit of probes.map(([x, y]) => elementAt(x * innerWidth, y * innerHeight))) {
+      for (; hit; hit = parentOf(hit)) walk.pinned.add(hit);
+    }
+  }
+  return walk.pinned.has(node);
+}
+
+function markStructure(scope, tag, display, attributes, walk) {
+  const { node, parent, role, box } = scope;
+  if (display === "table-row" || role === "row") {
+    scope.inRow = box.bottom - box.top < TALLEST_ROW_PX || !node.querySelector("table, form, h1, h2, h3");
+    scope.row = scope.inRow ? { cells: 0 } : null;
+  } else if (parent.row && (display === "table-cell" || /cell|header/.test(role))) {
+    if (parent.row.cells++) addMark(walk, parent, "|");
+  } else if (/^h[1-6]$/.test(tag) || role === "heading") {
+    walk.headings.push(scope);
+    if (!scope.within && !scope.inRow) addMark(walk, scope, "#");
+  }
+  const live = attributes.includes("aria-live") && node.ariaLive !== "off";
+  if (live || role === "alert" || role === "status" || tag === "output") walk.alerts.push(scope);
+  if (tag === "label" && node.control) {
+    walk.labels.set(node.control, [...(walk.labels.get(node.control) ?? []), scope]);
+  }
+}
+
+function visitChildren(scope, tag, walk) {
+  const { node } = scope;
+  if (tag === "details" && !node.open) {
+    const summary = node.querySelector(":scope > summary");
+    return summary && visit(summary, scope, walk);
+  }
+  if (scope.box.bottom - scope.box.top < 1 || node.hidden) {
+    if (scope.style.contentVisibility === "hidden") return;
+  }
+  const slotted = tag === "slot" ? node.assignedNodes() : NO_ATTRIBUTES;
+  for (const child of slotted) visitNode(child, scope, walk);
+  if (slotted.length) return;
+  const shadow = shadowOf(node);
+  if (shadow) walk.roots.push(shadow);
+  let seen = 0;
+  for (let child = (shadow ?? node).firstChild; child; child = child.nextSibling) {
+    if (walk.tokens > walk.budget) {
+      if (walk.stopAtBudget) return;
+      if (++seen === 2 && visitNearRun(child, scope, walk)) return;
+    }
+    visitNode(child, scope, walk);
+  }
+}
+
+function visitNode(node, scope, walk) {
+  const type = node.nodeType;
+  if (type === Node.ELEMENT_NODE) visit(node, scope, walk);
+  else if (type === Node.TEXT_NODE) addText(node, scope, walk);
+}
+
+/** In a long run of stacked siblings, visit only those that are near, found by bisection. */
+function visitNearRun(from, scope, walk) {
+  const siblings = from.parentNode.children;
+  const count = siblings.length;
+  if (count < LONG_RUN || scope.node.localName === "body") return false;
+  const samples = [0, 1, 2, 3, 4].map((i) => boxOf(siblings[Math.floor((i * (count - 1)) / 4)]));
+  const stacked = samples.every((box, i) => box.bottom > box.top && (!i || box.top > samples[i - 1].top));
+  if (!stacked) return false;
+  const { top, bottom } = scope.inner.near;
+  let low = 0;
+  for (let high = count - 1; low < high; ) {
+    const middle = (low + high) >> 1;
+    const box = boxOf(siblings[middle]);
+    if (box.bottom > box.top && box.bottom < top) low = middle + 1;
+    else high = middle;
+  }
+  const start = siblings[Math.max(0, low - 1)];
+  const ahead = from.compareDocumentPosition(start) & Node.DOCUMENT_POSITION_FOLLOWING;
+  for (let child = ahead ? start : from; child; child = child.nextSibling) {
+    visitNode(child, scope, walk);
+    if (child.nodeType === Node.ELEMENT_NODE && boxOf(child).top > bottom) break;
+  }
+  walk.skippedRun = true;
+  return true;
+}
+
+function addText(node, scope, walk) {
+  const raw = node.data;
+  if (!/\S/.test(raw)) return separate(walk, SPACE);
+  if (!isLegible(scope)) return;
+  const { reach } = scope.inner;
+  const plain = !scope.clips && scope.box.bottom - scope.box.top < 100 && encloses(reach, scope.box) && meets(scope.box, reach);
+  const box = plain && scope.style.textIndent === "0px" ? scope.box : boxOfText(node);
+  if (!meets(box, reach)) return;
+  const keepsLines = raw.includes("\n") && !scope.inRow && scope.style.whiteSpaceCollapse !== "collapse";
+  if (!keepsLines && raw.length <= LONG_TEXT) return addPiece(squeeze(raw), scope, box, walk);
+
+  // Long text is cut up, each part placed by proportion, so that a window can show some of it.
+  const whole = mask(raw);
+  const parts = whole.matchAll(keepsLines ? /[^\n]{1,400}(?:\n|$| )|[^\n]{1,400}/g : /[^]{1,400}(?:\s|$)|[^]{1,400}/g);
+  const at = (offset) => box.top + ((box.bottom - box.top) * offset) / whole.length;
+  for (const { 0: part, index } of parts) {
+    const place = area(box.left, at(index) - 10, box.right, at(index + part.length) + 10);
+    if (walk.tokens > walk.budget && !meets(place, scope.inner.near)) continue;
+    if (keepsLines && whole[index - 1] === "\n") separate(walk, LINE);
+    addPiece(squeeze(part), scope, place, walk);
+    if (keepsLines && part.endsWith("\n")) separate(walk, LINE);
+  }
+}
+
+function addPiece(text, scope, box, walk) {
+  const trimmed = text.trim();
+  if (text[0] === " ") separate(walk, SPACE);
+  if (trimmed) add(walk, "text", scope, trimmed, box);
+  if (text.endsWith(" ")) separate(walk, SPACE);
+}
+
+const isDrawn = ({ box, bounds, style, opacity }) =>
+  opacity > FAINTEST && meets(box, bounds.reach) && style.visibility === "visible";
+
+function addEmbedded(scope, tag, walk) {
+  if (!isDrawn(scope)) return;
+  if (tag === "iframe" || tag === "frame") {
+    walk.gap = LINE;
+    add(walk, "frame", scope, "");
+    walk.gap = LINE;
+  } else if (tag === "img" && !scope.within) {
+    const described = shorten(tidy(scope.node.alt) || tooltip(scope.node), LONGEST_HIDDEN_NAME);
+    if (described) addMark(walk, scope, `(image: ${described})`);
+  }
+}
+
+/** An empty patch of colour says something that no text does. */
+function addSwatch(scope, walk) {
+  const [width, height] = [scope.box.right - scope.box.left, scope.box.bottom - scope.box.top];
+  if (Math.min(width, height) < 8 || Math.max(width, height) > 64 || scope.drawing) return;
+  const colour = parseColour(scope.style.backgroundColor);
+  if (isVivid(colour) && isDrawn(scope)) addMark(walk, scope, `(${colourName(colour)} box)`);
+}
+
+/** Drop text in its background's colour or under an opaque layer; both need the whole walk. */
+function hideUnseenText(walk) {
+  const isOpaque = (layer) =>
+    (layer.opaque ??=
+      layer.style.position === "absolute" &&
+      layer.opacity === 1 &&
+      parseColour(layer.style.backgroundColor)[3] === 1);
+  const covers = walk.layers.some(isOpaque);
+  for (const item of walk.items) {
+    if (item.kind !== "text" || item.owner) continue;
+    const hides = (layer) => isOpaque(layer) && encloses(layer.box, item.box);
+    if (isCamouflaged(item.scope, walk) || (covers && layerOver(item.scope, item.box, walk, hides))) {
+      item.text = "";
+    }
+  }
+}
+
+const piecesOf = (scope, walk) =>
+  walk.items.slice(scope.start, scope.end).filter((item) => item.kind === "text" && item.text);
+
+function joinPieces(pieces) {
+  let text = "";
+  for (const piece of pieces) text += text && piece.gap ? ` ${piece.text}` : piece.text;
+  return text;
+}

@@ -1,0 +1,76 @@
+"""Starting a browser, or attaching to one, with each way of failing put in one line."""
+
+import json
+import os
+import re
+import sys
+from pathlib import Path
+from typing import cast
+
+from playwright.async_api import Browser, Error, Playwright, StorageState
+
+from envs.chromium import INSTALL_COMMAND, find_chromium
+from envs.env import SetupError
+from envs.options import BrowserOptions
+
+FLAGS = (
+    "--disable-background-networking",
+    "--disable-smooth-scrolling",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+)
+LOOPBACK_ONLY_FLAGS = (
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+    "--no-proxy-server",
+)
+
+
+async def launch(playwright: Playwright, options: BrowserOptions, *, offline: bool) -> Browser:
+    if options.attach:
+        address = options.attach if "://" in options.attach else f"http://{options.attach}"
+        try:
+            return await playwright.chromium.connect_over_cdp(address, timeout=10_000)
+        except Error as error:
+            raise SetupError(f"cannot attach to {options.attach}: {first_line(error)}") from None
+    path = find_chromium(options.browser, headed=options.headed)
+    displays = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    if options.headed and sys.platform == "linux" and not displays:
+        raise SetupError("a browser window needs a display, and DISPLAY is not set")
+    try:
+        return await playwright.chromium.launch(
+            executable_path=path,
+            headless=not options.headed,
+            args=FLAGS + LOOPBACK_ONLY_FLAGS if offline else FLAGS,
+            chromium_sandbox=_can_sandbox(),
+            handle_sigint=False,  # Ctrl-C is Python's to handle; the browser follows it out
+        )
+    except Error as error:
+        if path is None and "doesn't exist" in error.message:
+            raise SetupError(f"no Chromium was found; run: {INSTALL_COMMAND}") from None
+        if "sandbox" in error.message.partition("<launched>")[2].lower():
+            raise SetupError(
+                "Chromium cannot set up its sandbox here; install the system's chromium-sandbox "
+                "package, or set WEBAGENT_BROWSER_SANDBOX=0 to do without"
+            ) from None
+        raise SetupError(f"{path or 'Chromium'} did not start: {first_line(error)}") from None
+
+
+def _can_sandbox() -> bool:
+    is_root = sys.platform == "linux" and os.geteuid() == 0
+    return not is_root and os.environ.get("WEBAGENT_BROWSER_SANDBOX") != "0"
+
+
+def read_storage_state(path: Path) -> StorageState:
+    try:
+        state = json.loads(Path(path).read_bytes())
+    except OSError as error:
+        raise SetupError(f"cannot read the storage state {path}: {error.strerror}") from None
+    except (ValueError, RecursionError):
+        state = None
+    if not (isinstance(state, dict) and state.keys() & {"cookies", "origins"}):
+        raise SetupError(f"{path} is not a storage state; `webagent login` saves one")
+    return cast(StorageState, state)
+
+
+def first_line(error: Error) -> str:
+    """Playwright's message without the name of the call and the log."""
+    return re.sub(r"^\w+\.\w+: (Error: )?", "", error.message.partition("\n")[0])

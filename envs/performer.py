@@ -1,0 +1,263 @@
+"""Carries out actions. Each either has its effect or raises ActionFailed with the reason."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urljoin
+
+from playwright.async_api import Error
+
+from envs import actions, inputs
+from envs.actions import Action, Point, Target
+from envs.observer import Observer
+from envs.options import BrowserOptions
+from envs.redaction import Secrets
+from envs.tab import ActionFailed, DocumentGone, Frame, until
+from envs.window import MOST_TABS, Window
+
+WAIT_MS = 3000
+CHOOSER_SECONDS = 2
+DRAG_STEPS = 4
+MOST_KEYSTROKES = 200
+"""Of a longer text, the beginning is pasted."""
+KEY_ALIASES = {
+    "ctrl": "Control", "cmd": "Meta", "esc": "Escape", "return": "Enter", "del": "Delete",
+    "up": "ArrowUp", "down": "ArrowDown", "left": "ArrowLeft", "right": "ArrowRight",
+    **{key.lower(): key for key in (
+        "Control", "Shift", "Alt", "Meta", "Enter", "Tab", "Escape", "Space", "Backspace", "Delete",
+        "Home", "End", "PageUp", "PageDown", "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight",
+    )},
+}  # fmt: skip
+_OTHER_SCHEME = re.compile(r"(?!https?:|javascript:|blob:|data:|about:)[a-z][a-z\d+.-]*:", re.I)
+
+
+class Performer:
+    """Has a method for each action, named by the action's verb."""
+
+    def __init__(
+        self, window: Window, observer: Observer, options: BrowserOptions, secrets: Secrets
+    ) -> None:
+        self._window = window
+        self._observer = observer
+        self._options = options
+        self._secrets = secrets
+
+    async def perform(self, action: Action) -> None:
+        """Actions that do nothing to the page, such as read and stop, have no method."""
+        if method := getattr(self, action.verb, None):
+            tab = self._window.tab
+            try:
+                await method(action)
+            except DocumentGone:
+                raise ActionFailed("the page changed before the action could be done") from None
+            except Error as error:
+                if "closed" not in error.message:  # a popup may close itself mid-click
+                    raise ActionFailed(error.message.partition("\n")[0]) from None
+                await until(tab.page.is_closed, self._window.progress, 1)
+
+    async def click(self, action: actions.Click) -> None:
+        await self._send(inputs.click(await self._point(action.target, pressing=True)))
+
+    async def hover(self, action: actions.Hover) -> None:
+        await self._send(inputs.move(await self._point(action.target)))
+
+    async def drag(self, action: actions.Drag) -> None:
+        mouse = self._window.tab.page.mouse  # Playwright's mouse also drives HTML drag and drop
+        await self._point(action.to)
+        x, y = await self._point(action.target)
+        await mouse.move(x, y)
+        await mouse.down()
+        try:
+            end_x, end_y = await self._destination(action.to, (x, y))
+            await mouse.move(end_x, end_y, steps=DRAG_STEPS)
+            await mouse.move(end_x, end_y)  # a drop zone needs a dragover after its dragenter
+        finally:
+            await mouse.up()
+
+    async def type(self, action: actions.Type) -> None:
+        frame = self._observer.frame_of(action.target)
+        text = self._secrets.fill_in(action.text).replace("\r\n", "\n")
+        field = await frame.call("prepareTyping", action.target, text, False)
+        if "clickFirst" in field:
+            await self._send(inputs.click(await self._on_screen(frame, field["clickFirst"])))
+            field = await frame.call("prepareTyping", action.target, text, True)
+        if "done" in field:
+            return
+        if field["password"] and not self._window.guard.rules.boundary.sandboxed:
+            self._secrets.hide_password(text)
+        if not field["multiline"]:
+            text = text.replace("\n", " ")  # Enter would submit the form
+        # One real key is enough to wake suggestions; fields that read keys get them all.
+        typed = MOST_KEYSTROKES if field["byKey"] else 1
+        split = max(len(text) - typed, text.rfind("\n") + 1, 0)
+        clearing = inputs.keystrokes("\b") if field["filled"] and (typed > 1 or not text) else []
+        await self._send(clearing + inputs.insert(text[:split]) + inputs.keystrokes(text[split:]))
+
+    async def select(self, action: actions.Select) -> None:
+        frame = self._observer.frame_of(action.target)
+        if await frame.call("selectOption", action.target, action.option):
+            return
+        if (option := await self._shown_option(action.option)) is None:
+            await self.click(actions.Click(action.target))
+            option = await self._shown_option(action.option)
+        if option is None:
+            raise ActionFailed(f'[{action.target}] shows no option "{action.option}"')
+        await self.click(actions.Click(option))
+
+    async def press(self, action: actions.Press) -> None:
+        keyboard = self._window.tab.page.keyboard
+        keys = [KEY_ALIASES.get(key.lower(), key) for key in re.split(r"(?<=.)\+", action.key)]
+        frame = self._main if action.target is None else self._observer.frame_of(action.target)
+        self._window.guard.turn.control = await frame.call("focus", action.target) or action.key
+        try:
+            await keyboard.press("+".join(keys))
+        except Error as error:
+            if "Unknown key" not in error.message:
+                raise
+            for modifier in {"Control", "Shift", "Alt", "Meta"}.intersection(keys):
+                await keyboard.up(modifier)
+            raise ActionFailed(f'there is no key "{action.key}"; to enter text, use type') from None
+
+    async def scroll(self, action: actions.Scroll) -> None:
+        named = action.target is not None
+        frames = [self._observer.frame_of(action.target or 0)] if named else self._frames
+        for frame in frames:
+            outcome = await frame.call("scroll", action.target, action.direction)
+            if "wheelAt" in outcome:
+                point = await self._on_screen(frame, outcome["wheelAt"])
+                return await self._send(inputs.wheel(point, outcome["by"]))
+            if outcome["moved"]:
+                return None
+        raise ActionFailed(f"it cannot be scrolled {action.direction} any further")
+
+    async def find(self, action: actions.Find) -> None:
+        if not action.text.strip():
+            raise ActionFailed("find needs some text to look for")
+        for search in ("find", "findByScrolling"):
+            for frame in self._frames:
+                if await frame.call(search, action.text):
+                    return
+        raise ActionFailed(f'"{action.text[:80]}" is not on this page')
+
+    async def upload(self, action: actions.Upload) -> None:
+        window, path = self._window, self._file_to_upload(action.file)
+        await self.click(actions.Click(action.target))
+        await until(lambda: window.chooser is not None, window.progress, CHOOSER_SECONDS)
+        chooser, window.chooser = window.chooser, None
+        if chooser is None:
+            raise ActionFailed(f"[{action.target}] did not ask for a file when clicked")
+        await chooser.set_files(path)
+
+    async def dialog(self, action: actions.Dialog) -> None:
+        dialog, self._window.dialog = self._window.dialog, None
+        if dialog is None:
+            raise ActionFailed("no dialog is open")
+        text = self._secrets.fill_in(action.text) or dialog.default_value
+        await (dialog.accept(text) if action.accept else dialog.dismiss())
+
+    async def goto(self, action: actions.Goto) -> None:
+        await self._load(self._permitted(action.url))
+
+    async def back(self, _: actions.Back) -> None:
+        tab = self._window.tab
+        history = await tab.session.send("Page.getNavigationHistory")
+        earlier = history["entries"][: history["currentIndex"]]
+        if not earlier or earlier[-1]["url"] == "about:blank":
+            raise ActionFailed("there is no earlier page in this tab")
+        await self._main.call("beginAction")
+        tab.expect_navigation()
+        await tab.session.send("Page.navigateToHistoryEntry", {"entryId": earlier[-1]["id"]})
+
+    async def new_tab(self, action: actions.NewTab) -> None:
+        url = self._permitted(action.url)
+        if len(self._window.tabs) >= MOST_TABS:
+            raise ActionFailed(f"at most {MOST_TABS} tabs can be open; close one")
+        tab = await self._window.open_tab()
+        try:
+            await self._load(url)
+        except ActionFailed:
+            await tab.page.close()
+            raise
+
+    async def switch_tab(self, action: actions.SwitchTab) -> None:
+        tabs = self._window.tabs
+        if not 0 <= action.index < len(tabs):
+            raise ActionFailed(f"there is no tab {action.index}; the last is {len(tabs) - 1}")
+        await self._window.activate(tabs[action.index])
+
+    async def close_tab(self, _: actions.CloseTab) -> None:
+        if len(self._window.tabs) == 1:
+            raise ActionFailed("the only tab cannot be closed")
+        await self._window.tab.page.close()
+
+    async def wait(self, _: actions.Wait) -> None:
+        with suppress(DocumentGone):
+            await self._main.call("awaitChange", WAIT_MS)
+
+    @property
+    def _main(self) -> Frame:
+        return self._window.tab.main
+
+    @property
+    def _frames(self) -> list[Frame]:
+        return list(self._main.descendants())
+
+    async def _send(self, commands: list[inputs.Command]) -> None:
+        await inputs.send(self._window.tab.session, commands)
+
+    async def _point(self, target: Target, *, pressing: bool = False) -> Point:
+        if isinstance(target, int):
+            frame = self._observer.frame_of(target)
+            found = await frame.call("target", target, pressing)
+            point = await self._on_screen(frame, found["point"])
+        else:
+            found, point = await self._main.call("inspectPoint", *target), target
+        if pressing and _OTHER_SCHEME.match(found["href"]):
+            self._permitted(found["href"])
+        if found["name"]:
+            self._window.guard.turn.control = found["name"]
+        return point
+
+    async def _destination(self, target: Target, start: Point) -> Point:
+        """Where to let go. Sortable lists swap only once the middle of an item is passed."""
+        x, y = await self._point(target)
+        if not isinstance(target, int):
+            return x, y
+        return x + 2 * ((x > start[0]) - (x < start[0])), y + 2 * ((y > start[1]) - (y < start[1]))
+
+    async def _on_screen(self, frame: Frame, point: Point) -> Point:
+        while frame.parent:
+            point = await frame.parent.call("throughFrame", frame.key, *point)
+            frame = frame.parent
+        return point[0], point[1]
+
+    async def _shown_option(self, label: str) -> int | None:
+        view = await self._observer.look(waits=True)
+        choices = ("option", "menuitem", "menuitemradio", "menuitemcheckbox", "radio", "clickable")
+        wanted = label.strip().casefold()
+        matches = [e for e in view.elements if e.role in choices and e.name.casefold() == wanted]
+        best = min(matches, key=lambda element: choices.index(element.role), default=None)
+        return best.ref if best else None
+
+    def _permitted(self, url: str) -> str:
+        with suppress(ValueError):
+            url = urljoin(self._window.tab.unreachable or self._window.url, url.strip())
+        if refusal := self._window.guard.rules.boundary.navigation_refusal(url):
+            raise ActionFailed(refusal)
+        return url
+
+    async def _load(self, url: str) -> None:
+        guard = self._window.guard
+        if error := await self._window.tab.navigate(url, lambda: guard.holding):
+            raise ActionFailed(next(iter(guard.turn.refusals), f"{url} did not load ({error})"))
+
+    def _file_to_upload(self, name: str) -> Path:
+        if self._options.upload_dir is None:
+            raise ActionFailed("no upload folder is set, so no file can be given")
+        folder = Path(self._options.upload_dir).resolve()
+        with suppress(OSError, ValueError):
+            path = (folder / name).resolve()
+            if path.is_relative_to(folder) and path.is_file():
+                return path
+        names = sorted(file.name for file in folder.glob("[!.]*") if file.is_file())[:20]
+        raise ActionFailed(f'the upload folder has no "{name}"; it has: {", ".join(names)}')
