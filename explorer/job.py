@@ -61,7 +61,9 @@ async def learn(
         explorer = Explorer(site_map, values, random)
         episode = await finish_episode(env, explorer, Episode("", await env.reset(seed)), MAX_STEPS)
         idle = idle + 1 if len(site_map.tries) == moves_tried else 0
-        progress = replace(progress, trajectories=progress.trajectories + 1, pages=site_map.pages)
+        progress = replace(
+            progress, trajectories=progress.trajectories + 1, pages=len(site_map.moves)
+        )
         yield (progress := replace(progress, seconds=time.monotonic() - began, news=""))
         for trace in filter(quota.wants, stretches_of(episode)):
             if progress.spent == 1:

@@ -8,6 +8,7 @@ from relabeler.relabeler import Relabeler
 from webagent.episode import Episode
 from webagent.loop import finish_episode
 from webagent.memory.store import Demonstration
+from webagent.pages import page_kind
 from webagent.policies.policy import Policy
 from webagent.routines.routine import Routine, Trace, trace_of
 
@@ -59,4 +60,7 @@ def stretches_of(episode: Episode) -> Iterator[Trace]:
 def is_whole(trace: Trace) -> bool:
     """It ends by sending something, or it only goes somewhere. Half of a job is not a job."""
     last = trace.routine.stages[-1]
-    return last.writes or (bool(last.fields) and bool(trace.values)) or not trace.routine.fields
+    if last.writes or (last.fields and trace.values):
+        return True
+    passed = {page_kind(step.before) for step in trace.clicks}
+    return not trace.routine.fields and page_kind(trace.clicks[-1].after) not in passed

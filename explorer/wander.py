@@ -36,7 +36,8 @@ class Explorer(Procedure):
                 yield _do(Click(control.ref))
             step = self.episode.steps[-1]
             self._map.record(move, step, accepted=not complaint(step))
-            if step.after.writes or complaint(step):
+            turned_back = page_kind(self.seen) in visited - {page_kind(step.before)}
+            if step.after.writes or complaint(step) or turned_back:
                 break
         yield _do(Stop())
 

@@ -5,12 +5,15 @@ import re
 from relabeler.relabeler import Label, Verdict
 from webagent.episode import Episode
 from webagent.forms import YES, Field
+from webagent.language.mood import seeks_information
 from webagent.language.words import WORD, is_content
 from webagent.models.model import Scorer
 from webagent.routines.routine import Trace, trace_of
 
 MAX_WORDS = 24
 ROW_WORDS = 12
+MECHANICS = {"confirm", "complete", "continue", "finish", "next", "review", "select", "yes"}
+"""Words for moving through a form, which say nothing of what the form is for."""
 
 VISITS = """\
 Each visit to a website is followed by what the visitor wanted done, in a few words.
@@ -72,8 +75,11 @@ class GroundedRelabeler:
             text = text.replace(value, "")
         found = (word.lower() for word in WORD.findall(text) if word.isalpha() and is_content(word))
         words = list(dict.fromkeys(found))[:MAX_WORDS]
+        words = [word for word in words if not _bases(word) & MECHANICS]
         verbs = {base for word in words for base in _bases(word)}
-        if not routine.writes:  # the label may claim no change, as none was sent
+        if routine.writes:
+            verbs = {verb for verb in verbs if not seeks_information(verb)}
+        else:  # the label may claim no change, as none was sent
             verbs = {"search", *WORD.findall(pressed[-1].lower())[:1]}
         prompt = f"{VISITS}Pressed: {', '.join(pressed)}\nResult: {'. '.join(result)}\nWanted:"
         likeliest = await self._ranked(prompt, verbs)

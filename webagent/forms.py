@@ -117,7 +117,8 @@ def complaint(step: Step) -> str | None:
 
 def _field(name: str, controls: list[Element]) -> Field:
     first = controls[0]
-    kind, value, options = KIND_BY_INPUT_TYPE.get(first.input_type, "text"), first.value, ()
+    kind, value = KIND_BY_INPUT_TYPE.get(first.input_type, "text"), first.value
+    options: tuple[str, ...] = ()
     if first.role in ("checkbox", "switch"):
         kind, value = "toggle", YES if "checked" in first.states else NO
     elif first.role == "radio":

@@ -20,9 +20,13 @@ def page_kind(seen: Observation) -> tuple[str, ...]:
 
 
 def control_kind(element: Element) -> str:
-    if element.href and not element.href.startswith("javascript:") and "#" not in element.href:
-        return f"link {path_kind(element.href)}"
     return f"{element.role} {without_numbers(element.name)}"
+
+
+def address_kind(element: Element) -> str | None:
+    """The kind of path that a link leads to, unless a script decides that."""
+    plain = element.href.startswith("http") and not element.href.endswith("#")
+    return path_kind(element.href) if plain else None
 
 
 def without_numbers(name: str) -> str:

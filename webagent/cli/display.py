@@ -25,7 +25,7 @@ HEADLINES = {
     "limit": ("Not done", "bold yellow"),
     "error": ("Error", "bold red"),
 }
-APPROVALS = {"y": Approval.ONCE, "a": Approval.RUN, "r": Approval.ONLY_READS}
+APPROVALS = {"y": Approval.ONCE, "yes": Approval.ONCE, "a": Approval.RUN, "r": Approval.ONLY_READS}
 
 
 class Display:
@@ -57,14 +57,14 @@ class Display:
         self._console.print(printable(text, "dim"))
 
     async def ask(self, question: str) -> str | None:
-        return await self._input(f"{question} ") or None
+        return await self.read_line(f"{question} ") or None
 
     async def approve(self, write: Write) -> Approval:
-        answer = await self._input(
+        answer = await self.read_line(
             f"{write.control} wants to send {write.method} {write.endpoint}.\n"
             "Allow it? [y] once, [a] all in this run, [r] that endpoint only reads, [N] no: "
         )
-        return APPROVALS.get({"yes": "y"}.get(answer.lower(), answer.lower()), Approval.NO)
+        return APPROVALS.get((answer or "").lower(), Approval.NO)
 
     def _show(self, event: Event) -> None:
         match event:
@@ -123,15 +123,15 @@ class Display:
             f"calls, {result.usage.prompt_tokens:,} prompt tokens, {result.seconds:.1f} s"
         )
 
-    async def _input(self, prompt: str) -> str:
+    async def read_line(self, prompt: str) -> str | None:
         """Read a line in a daemon thread, so that the browser is served and Ctrl+C still exits."""
-        line: Future[str] = Future()
+        line: Future[str | None] = Future()
 
         def read() -> None:
             try:
                 line.set_result(self._console.input(printable(prompt, "bold")).strip())
             except EOFError:
-                line.set_result("")
+                line.set_result(None)
 
         line.set_running_or_notify_cancel()
         Thread(target=read, daemon=True).start()

@@ -22,14 +22,18 @@ def run(
     import json
     import sys
 
-    from webagent.api import Agent
+    from webagent.api import Agent, Result
     from webagent.cli.display import Display
 
     display = Display(stderr=as_json)
     at_terminal = sys.stdin is not None and sys.stdin.isatty()
-    callbacks = {"ask": display.ask, "approve": display.approve} if at_terminal else {}
-    agent = Agent(**options, **callbacks)
+    agent = (
+        Agent(ask=display.ask, approve=display.approve, **options)
+        if at_terminal
+        else Agent(**options)
+    )
     result = asyncio.run(display.follow(agent.stream(goal)))
+    assert isinstance(result, Result)
     if as_json:
         print(json.dumps(result.as_json()))
     raise typer.Exit(EXIT_STATUS.get(result.status, 1))

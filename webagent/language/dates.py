@@ -104,8 +104,8 @@ def _calendar(parts: dict[str, str], today: date) -> list[date | None]:
     spelled = (n for n, word in enumerate(_ORDINALS, 1) if re.fullmatch(word, parts["day"]))
     day = next(spelled, None) or int(re.sub(r"\D", "", parts["day"]))
     if "month" in parts:
-        year = parts.get("year") or parts.get("short", "")
-        return [_parse(f"{parts['month'][:3]} {day} {year}", today)] if 0 < day <= 31 else []
+        written = f"{parts['month'][:3]} {day} {parts.get('year') or parts.get('short', '')}"
+        return [_parse(written, today)] if 0 < day <= 31 else []
     later = parts.get("which") == "next" or ("which" not in parts and day < today.day)
     month = (today.replace(day=28) + timedelta(4)) if later else today
     return [_parse(f"{month.year}-{month.month}-{day}", today, "YMD")]

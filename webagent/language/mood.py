@@ -27,12 +27,14 @@ ALTERATION = re.compile(
 )
 
 
+def seeks_information(request: str) -> bool:
+    return bool(QUESTION.search(request) or LOOK_UP.search(request))
+
+
 def only_asks(request: str, verb: str) -> bool:
     """Whether it seeks information, without also asking for the verb to be carried out."""
-    if QUESTION.search(request):
-        order = rf"{_LEAD_IN}{re.escape(verb)}\b"
-        return not re.search(order, request, re.IGNORECASE)
-    return bool(LOOK_UP.search(request)) and verb.lower() not in WORD.findall(request.lower())
+    order = rf"{_LEAD_IN}{re.escape(verb)}\b"
+    return seeks_information(request) and not re.search(order, request, re.IGNORECASE)
 
 
 def forbids(request: str, verb: str) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from webagent.language.mood import alterations, forbids, only_asks
+from webagent.language.mood import alterations, forbids, only_asks, seeks_information
 from webagent.language.words import WORD, Span, is_content, stem, stems
 from webagent.models.encoder import RELATED, likeness
 from webagent.models.model import Scorer
@@ -72,7 +72,9 @@ async def wants_something_else(model: Scorer, request: Request, routine: Routine
     purposes = [routine.intent, *sorted(rivals)]
     prompt = _prompt(request.text, [routine])
     own, *scores = await model.score([(prompt, f" {purpose}\n") for purpose in purposes])
-    return max(scores, default=own) - own > RIVAL_LEAD
+    # A search is the first half of many jobs, so it never gets the benefit of a doubt.
+    strict = seeks_information(routine.intent) and not seeks_information(request.text)
+    return max(scores, default=own) - own > (0 if strict else RIVAL_LEAD)
 
 
 def _allows(goal: str, routine: Routine) -> bool:
