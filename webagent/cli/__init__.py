@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from webagent.cli import demos, learn, login, run, serve, tui
+from webagent.cli import demos, evaluate, learn, login, run, serve, tui
 
 WRONG_USAGE = 2
 
@@ -16,6 +16,8 @@ app = typer.Typer(
 )
 for command in (run.run, learn.learn, tui.tui, serve.serve, login.login):
     app.command()(command)
+app.command("eval")(evaluate.evaluate)
+app.command()(evaluate.compare)
 app.add_typer(demos.app, name="demos")
 
 

@@ -1,0 +1,167 @@
+"""Play a suite's episodes on several workers, and keep each as it ends."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Any
+
+from envs import BrowserFailure, GiveUp, SetupError, Stop
+from webagent.episode import Episode
+from webagent.evaluation.folder import RunFolder
+from webagent.evaluation.metering import SharedModel
+from webagent.evaluation.results import Claim, Record, Transcript
+from webagent.evaluation.screenshots import Album
+from webagent.evaluation.stage import EnvFactory, Stage
+from webagent.evaluation.suites.suite import Attempt, Label, Score, Suite, Task
+from webagent.loop import Asker, run_episode
+from webagent.memory.records import without_passwords
+from webagent.models.model import Model, Usage
+from webagent.policies.policy import Policy
+
+ERRORS_IN_A_ROW = 10
+"""After so many, something is down, and the rest of the run waits to be resumed."""
+LONGEST_BATCH = 5
+CLAIMS: dict[type, Claim] = {Stop: "done", GiveUp: "infeasible"}
+
+PolicyFactory = Callable[[Label, int, str, Model | None], Policy]
+"""Makes the policy for one episode from its task's label, its seed, its goal and the model."""
+
+
+@dataclass(frozen=True)
+class Job:
+    number: int
+    task: Task
+    seed: int
+    earlier_errors: tuple[str, ...] = ()
+
+
+def jobs_left(suite: Suite, finished: Sequence[Record], retry_errors: bool) -> list[Job]:
+    records = {record.number: record for record in finished}
+    jobs = []
+    for number, (task, seed) in enumerate(product(suite.tasks, suite.seeds), 1):
+        if (record := records.get(number)) is None:
+            jobs.append(Job(number, task, seed))
+        elif retry_errors and record.error:
+            jobs.append(Job(number, task, seed, (*record.earlier_errors, record.error)))
+    return jobs
+
+
+@dataclass
+class _Play:
+    """An episode as far as it has got."""
+
+    model: Model | None
+    began: float = field(default_factory=time.monotonic)
+    album: Album = field(default_factory=Album)
+    episode: Episode | None = None
+    score: Score = field(default=Score(None))
+    error: str | None = None
+
+
+@dataclass
+class Runner:
+    open_env: EnvFactory
+    make_policy: PolicyFactory
+    model: SharedModel | None
+    folder: RunFolder
+    max_steps: int
+    screenshots: bool
+    sealed_split: str | None
+    """Of this split only the scores are kept, so that nobody tunes on its failures."""
+    redact: Callable[[str], str]
+    on_record: Callable[[Record], None]
+    _errors_in_a_row: int = field(default=0, init=False)
+
+    async def run(self, jobs: Sequence[Job], workers: int) -> None:
+        # Neighbours share a page or a site, so a worker takes a few at a time.
+        size = max(1, min(LONGEST_BATCH, len(jobs) // workers))
+        batches = (jobs[at : at + size] for at in range(0, len(jobs), size))
+        try:
+            async with asyncio.TaskGroup() as group:
+                for _ in range(workers):
+                    group.create_task(self._work(batches))
+        except ExceptionGroup as failures:
+            raise failures.exceptions[0] from None
+
+    async def _work(self, batches: Iterator[Sequence[Job]]) -> None:
+        async with aclosing(Stage(self.open_env)) as stage:
+            for job in (job for batch in batches for job in batch):
+                if self._errors_in_a_row >= ERRORS_IN_A_ROW:
+                    return
+                play = _Play(self.model and self.model.share())
+                try:
+                    await self._play(job, stage, play)
+                except SetupError:
+                    raise
+                except Exception as fault:  # whatever broke, it is counted and the run goes on
+                    play.error = str(fault) if isinstance(fault, BrowserFailure) else repr(fault)
+                    await stage.aclose()
+                self._errors_in_a_row = self._errors_in_a_row + 1 if play.error else 0
+                self._keep(job, play)
+
+    async def _play(self, job: Job, stage: Stage, play: _Play) -> None:
+        attempt = await job.task.begin(stage, job.seed, self.folder.path)
+        play.began = time.monotonic()
+        play.episode = episode = Episode(self.redact(attempt.goal), attempt.start)
+        policy = self.make_policy(job.task.label, job.seed, episode.goal, play.model)
+        photograph = self.screenshots and not self._is_sealed(job)
+        if photograph:
+            await play.album.add(stage.env)
+        steps = run_episode(stage.env, policy, episode, self.max_steps, self._user(attempt))
+        async with aclosing(steps):
+            async for play.episode in steps:
+                if photograph and not play.episode.failure:
+                    await play.album.add(stage.env)
+        play.error = play.episode.failure
+        if play.error is None:
+            play.score = await attempt.score(play.episode)
+
+    def _user(self, attempt: Attempt) -> Asker | None:
+        async def answer(question: str) -> str:
+            return self.redact(attempt.user_answer or "")
+
+        return answer if attempt.user_answer else None
+
+    def _keep(self, job: Job, play: _Play) -> None:
+        label, usage = job.task.label, play.model.usage if play.model else Usage()
+        episode = play.episode and without_passwords(play.episode)
+        steps = episode.steps if episode else ()
+        claim = CLAIMS.get(type(steps[-1].action)) if steps else None
+        words: dict[str, Any] = {}
+        transcript = None
+        if episode and not self._is_sealed(job):
+            answer = (
+                episode.answer if episode.status != "error" and not episode.seen.finished else ""
+            )
+            words = {
+                "goal": episode.goal,
+                "answer": answer,
+                "reason": self.redact(play.score.reason),
+            }
+            transcript = Transcript.of(episode, play.album.pictures)
+        record = Record(
+            number=job.number,
+            task=label.id,
+            seed=job.seed,
+            group=label.group,
+            split=label.split,
+            claim=claim,
+            reward=play.score.reward,
+            error=play.error and self.redact(play.error),
+            earlier_errors=job.earlier_errors,
+            steps=len(steps),
+            failed_actions=sum(step.after.error is not None for step in steps),
+            model_calls=usage.calls,
+            prompt_tokens=usage.prompt_tokens,
+            completion_tokens=usage.completion_tokens,
+            seconds=round(time.monotonic() - play.began, 3),
+            **words,
+        )
+        self.folder.add(record, transcript)
+        self.on_record(record)
+
+    def _is_sealed(self, job: Job) -> bool:
+        return self.sealed_split is not None and job.task.label.split == self.sealed_split

@@ -1,0 +1,1 @@
+"""The suites: MiniWoB++, the bundled sites, and users' task files."""
