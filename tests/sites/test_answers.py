@@ -1,10 +1,8 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from envs.tasks.answers import equals, mentions, states, url_matches
-
-quick = settings(max_examples=60, derandomize=True, deadline=None)
 
 
 @pytest.mark.parametrize(
@@ -76,20 +74,17 @@ def test_a_page_may_have_more_in_its_query_but_not_less():
     assert not url_matches("http://a.test:81/list", "http://a.test/list")
 
 
-@quick
 @given(st.dates().filter(lambda day: day.year > 999), st.sampled_from(["%B %d, %Y", "%d %b %Y"]))
 def test_any_date_is_read_back(day, form):
     assert states(f"It is due on {day:{form}}.", day.isoformat())
 
 
-@quick
 @given(st.decimals(0, 10**9, places=2))
 def test_any_amount_is_read_back(amount):
     assert states(f"That makes ${amount:,}.", f"${amount}")
     assert not states(f"That makes ${amount + 1:,}.", f"${amount}")
 
 
-@quick
 @given(st.text(), st.text())
 def test_any_text_can_be_compared(answer, expected):
     assert equals(answer, answer)

@@ -111,7 +111,7 @@ def test_bad_passenger_details_book_nothing(client):
     assert client.get("/bookings.json").json == []
 
 
-@settings(max_examples=60, derandomize=True, deadline=None)
+@settings(max_examples=60)
 @given(
     st.sampled_from(["from", "to", "date", "cabin", "passengers", "sort", "flight", "q"]),
     st.text() | st.dates().map(str),
