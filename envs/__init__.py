@@ -30,7 +30,7 @@ from envs.actions import (
     parse_action,
 )
 from envs.addresses import site_key
-from envs.env import BrowserFailure, Env, SetupError
+from envs.env import BrowserFailure, Env, SetupError, SiteUnavailable
 from envs.observation import Element, Observation, Tab, Write
 from envs.opening import DEFAULT_SEED, open_page, open_site, save_login
 from envs.options import BrowserOptions, WriteApprover
@@ -68,6 +68,7 @@ __all__ = [
     "Select",
     "SetupError",
     "Site",
+    "SiteUnavailable",
     "Stop",
     "SwitchTab",
     "Tab",

@@ -12,11 +12,12 @@ from envs.actions import Action, Dialog, Read
 from envs.boundary import Boundary
 from envs.changes import describe_changes
 from envs.env import BrowserFailure, SetupError
+from envs.frame import ActionFailed, DocumentGone
 from envs.guard import Rules, Turn
 from envs.har import Recorder
 from envs.launch import first_line, launch
 from envs.observation import Observation, Tab, Write
-from envs.observer import Observer, View
+from envs.observer import Observer, Outcome, View
 from envs.options import BrowserOptions
 from envs.performer import Performer
 from envs.redaction import Secrets
@@ -24,9 +25,9 @@ from envs.screenshot import annotate, blank
 from envs.site_page import BrowserSitePage
 from envs.sites.running import RunningSites
 from envs.sites.site import Check, Site
-from envs.tab import ActionFailed, DocumentGone
 from envs.window import DialogOpened, Window
 
+CLICK_TRIES = 3
 LONGEST_URL = 2000
 LONGEST_DIALOG = 1000
 
@@ -68,6 +69,8 @@ class BrowserEnv:
         self._view, self._parts_read = View(self.site.url), 0
 
         async def start() -> View:
+            if window.tabs:
+                window.tab.park_pointer()
             await self.site.reset(self._page, seed)
             return await self._observer.look(waits=True)
 
@@ -90,16 +93,19 @@ class BrowserEnv:
         if window.dialog and not isinstance(action, Dialog):
             error = "a dialog is open; answer it with dialog(True) or dialog(False)"
             return self._observation(self._view, [error])
+        if window.failure:
+            raise BrowserFailure(window.failure)
         window.guard.turn = Turn(self._control_of(action))
-        window.chooser = None
+        window.tab.chooser = None
         part = self._parts_read if isinstance(action, Read) else None
 
-        async def act() -> View:
+        async def act(tries: int = CLICK_TRIES) -> View:
             try:
                 await self._performer.perform(action)
             except ActionFailed as failure:
                 window.guard.turn.refusals.insert(0, str(failure))
-            return await self._observer.look(waits=True, part=part)
+            view = await self._observer.look(waits=True, part=part)
+            return await act(tries - 1) if view.outcome.missed and tries > 1 else view
 
         return await self._run(act(), reading=part is not None)
 
@@ -180,7 +186,7 @@ class BrowserEnv:
             if len(window.tabs) > 1:
                 await window.refresh_titles()
         except DialogOpened:
-            view = replace(before, failures=[], fleeting=[])
+            view = replace(before, outcome=Outcome())
         except Error as error:
             window.failure = first_line(error)
             raise BrowserFailure(window.failure) from None
@@ -191,8 +197,8 @@ class BrowserEnv:
             raise turn.approver_error
         self._parts_read = self._parts_read + 1 if reading and view.more else 0
         self._view = before if reading else view
-        errors = turn.refusals + view.failures
-        if window.chooser:
+        errors = turn.refusals + view.outcome.failures
+        if window.tab.chooser:
             errors.append("it asks for a file: use upload")
         if window.tab.unreachable and turn.control is not None:
             errors.append(f"{window.tab.unreachable} did not load; go back")
@@ -209,8 +215,8 @@ class BrowserEnv:
             return [*notes, f'Now on "{view.title}"' if view.title else "Now on another page"]
         if view.url != before.url:
             notes.append(f"The address is now {view.url[:200]}")
-        notes += [f"Shown briefly: {line}" for line in view.fleeting]
-        notes += [f"! {alert}" for alert in view.alerts if alert not in before.alerts][:1]
+        notes += [f"Shown briefly: {line}" for line in view.outcome.fleeting]
+        notes += [f"The browser objects: {problem}" for problem in view.outcome.problems[:1]]
         return notes + describe_changes(before.text, view.text)
 
     def _observation(
@@ -225,8 +231,8 @@ class BrowserEnv:
         active.title = view.title
         url = redact(active.unreachable or view.url)[:LONGEST_URL]
         text, dialog = view.text, None
-        if view.fleeting:
-            text += f"\n(shown briefly: {' / '.join(view.fleeting)})"
+        if view.outcome.fleeting:
+            text += f"\n(shown briefly: {' / '.join(view.outcome.fleeting)})"
         if window.dialog:
             leaving = window.dialog.type == "beforeunload"
             message = "Leave this page?" if leaving else window.dialog.message
@@ -238,7 +244,7 @@ class BrowserEnv:
             text=text,
             elements=tuple(view.elements),
             headings=tuple(view.headings),
-            alerts=tuple(view.alerts),
+            alerts=(*view.outcome.problems, *view.alerts),
             tabs=tuple(
                 Tab(tab.title, url if tab is active else redact(tab.page.url), tab is active)
                 for tab in window.tabs

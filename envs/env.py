@@ -10,6 +10,10 @@ class SetupError(Exception):
     """Wrong usage or set-up. The message is one line that names the cause and the remedy."""
 
 
+class SiteUnavailable(SetupError):
+    """The start page cannot be opened. The browser itself is in order."""
+
+
 class BrowserFailure(Exception):
     """The tab or browser crashed or hung. The episode is lost; `reset` starts a new one."""
 

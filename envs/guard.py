@@ -5,6 +5,7 @@ the requests of popups, frames and workers from their first.
 """
 
 import asyncio
+from base64 import b64decode, b64encode
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -20,6 +21,7 @@ from envs.options import WriteApprover
 Event = dict[str, Any]
 
 READ_METHODS = ("GET", "HEAD", "OPTIONS")
+NO_SOCKETS = {"name": "Content-Security-Policy", "value": "connect-src http: https: data: blob:"}
 SCRIPTED_KINDS = ("Document", "XHR", "Fetch")
 
 
@@ -113,14 +115,36 @@ class Guard:
     async def _decide(self, event: Event) -> None:
         request = {"requestId": event["requestId"]}
         with suppress(Error):  # the request, or the browser, has gone meanwhile
+            if "responseStatusCode" in event or "responseErrorReason" in event:
+                await self._forbid_sockets(event)
+                return
             source = await self._tabs.kind_of(event.get("frameId", ""))
             if source == "foreign" or await self._allows(event, source):
-                await self._session.send("Fetch.continueRequest", request)
+                ours = source != "foreign" and self.rules.approve is not None
+                may_be_worker = ours and event["resourceType"] == "Other"
+                await self._session.send(
+                    "Fetch.continueRequest", {**request, "interceptResponse": may_be_worker}
+                )
                 return
             # An aborted navigation leaves the page as it was, with no error page.
             await self._session.send("Fetch.failRequest", {**request, "errorReason": "Aborted"})
             if source == "popup":
                 await self._tabs.discard_popup(event["frameId"])
+
+    async def _forbid_sockets(self, event: Event) -> None:
+        """A worker's WebSocket messages cannot be held, so its script is served with a ban."""
+        request = {"requestId": event["requestId"]}
+        headers = event.get("responseHeaders", [])
+        kinds = (header["value"] for header in headers if header["name"].lower() == "content-type")
+        if event.get("responseStatusCode") != 200 or "script" not in next(kinds, "script"):
+            await self._session.send("Fetch.continueRequest", request)
+            return
+        body = await self._session.send("Fetch.getResponseBody", request)
+        code = b64decode(body["body"]) if body["base64Encoded"] else body["body"].encode()
+        response = {"responseCode": 200, "responseHeaders": [*headers, NO_SOCKETS]}
+        await self._session.send(
+            "Fetch.fulfillRequest", {**request, **response, "body": b64encode(code).decode()}
+        )
 
     async def _allows(self, event: Event, source: str) -> bool:
         url, method = event["request"]["url"], event["request"]["method"]

@@ -1,6 +1,9 @@
 """Real mouse and key events. Each gesture is sent whole, without waiting between its events."""
 
 import asyncio
+import sys
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from playwright.async_api import CDPSession
@@ -10,6 +13,8 @@ from envs.actions import Point
 Command = tuple[str, dict[str, Any]]
 
 SHIFT = 8
+SHORTCUT = 4 if sys.platform == "darwin" else 2
+"""Command or Control."""
 _NAMED_KEYS = {"\n": ("Enter", 13, "\r"), "\b": ("Backspace", 8, "")}
 _PUNCTUATION_CODES = {
     ";:": 186, "=+": 187, ",<": 188, "-_": 189, ".>": 190, "/?": 191, "`~": 192,
@@ -19,12 +24,12 @@ _PUNCTUATION_CODES = {
 
 
 async def send(session: CDPSession, commands: list[Command]) -> None:
-    replies = await asyncio.gather(
-        *(session.send(*command) for command in commands), return_exceptions=True
-    )
-    for reply in replies:
-        if isinstance(reply, BaseException):
-            raise reply
+    """The browser keeps commands of one kind in order, but a key can overtake inserted text."""
+    for _, run in groupby(commands, key=itemgetter(0)):
+        sending = (session.send(*command) for command in run)
+        for reply in await asyncio.gather(*sending, return_exceptions=True):
+            if isinstance(reply, BaseException):
+                raise reply
 
 
 def move(point: Point) -> list[Command]:
@@ -45,6 +50,12 @@ def wheel(point: Point, by: Point) -> list[Command]:
 
 def insert(text: str) -> list[Command]:
     return [("Input.insertText", {"text": text})] if text else []
+
+
+def select_all() -> list[Command]:
+    event = {"key": "a", "code": "KeyA", "windowsVirtualKeyCode": 65, "modifiers": SHORTCUT}
+    phases = ({"type": "rawKeyDown", "commands": ["selectAll"]}, {"type": "keyUp"})
+    return [("Input.dispatchKeyEvent", {**event, **phase}) for phase in phases]
 
 
 def keystrokes(text: str) -> list[Command]:

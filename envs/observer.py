@@ -7,8 +7,8 @@ from typing import Any
 
 from playwright.async_api import Error
 
+from envs.frame import ActionFailed, DocumentGone, Frame
 from envs.observation import Element
-from envs.tab import ActionFailed, DocumentGone, Frame
 from envs.window import Window
 
 MOST_ROUNDS = 12
@@ -20,8 +20,27 @@ NOTES_TOKENS = 60
 
 
 @dataclass
+class Outcome:
+    """What readers say, once only, about the last action."""
+
+    failures: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    """The browser's own validation messages."""
+    fleeting: list[str] = field(default_factory=list)
+    """Text that came and went while waiting."""
+    missed: bool = False
+    """A click did not land, because its target moved as the pointer arrived."""
+
+    def add(self, other: "Outcome") -> None:
+        self.failures += other.failures
+        self.problems += other.problems
+        self.fleeting += other.fleeting
+        self.missed |= other.missed
+
+
+@dataclass
 class View:
-    """A tab's content, and what its frames have to say about the last action."""
+    """A tab's content."""
 
     url: str = ""
     title: str = ""
@@ -29,11 +48,10 @@ class View:
     elements: list[Element] = field(default_factory=list)
     headings: list[str] = field(default_factory=list)
     alerts: list[str] = field(default_factory=list)
-    fleeting: list[str] = field(default_factory=list)
-    """Text that came and went while waiting."""
-    failures: list[str] = field(default_factory=list)
+    outcome: Outcome = field(default_factory=Outcome)
     sockets: list[tuple[Frame, list[str]]] = field(default_factory=list)
     tokens: int = 0
+    outdated: bool = False
     more: bool = False
     finished: bool = False
 
@@ -58,7 +76,7 @@ class Observer:
     async def look(self, *, waits: bool, part: int | None = None) -> View:
         """With `waits`, look again for as long as something new turns out to be under way."""
         window = self._window
-        failures: list[str] = []
+        outcome = Outcome()
         resumes = False
         view = View()
         for _ in range(MOST_ROUNDS):
@@ -69,17 +87,19 @@ class Observer:
                     await self._settle(self.acted_in, resumes)
                 view = await self._read(tab.main, self._budget, waits, resumes, part)
             except ActionFailed as failure:
-                failures.append(str(failure))
+                outcome.failures.append(str(failure))
                 continue
             except DocumentGone:
                 await asyncio.sleep(0.01)  # the events that say why are just behind
                 continue
-            failures += view.failures
+            outcome.add(view.outcome)
             resumes = await self._release_sockets(view) | await window.guard.answered()
-            if not (await window.arrivals() or resumes or tab.busy or tab is not window.tab):
+            resumes |= waits and await tab.code_loaded()
+            unfinished = resumes or view.outdated or tab.busy or tab is not window.tab
+            if not (await window.arrivals() or unfinished):
                 break
         self.acted_in = None
-        view.failures = failures
+        view.outcome = outcome
         return view
 
     async def _release_sockets(self, view: View) -> bool:
@@ -118,6 +138,9 @@ class Observer:
             self._frames |= dict.fromkeys(range(self._next_ref, seen["nextRef"]), frame)
         self._next_ref = seen["nextRef"]
         view = _view_of(seen, frame)
+        with suppress(Error):
+            probes = map(frame.reveal_closed_root, range(seen["suspects"]))
+            view.outdated = bool(seen["suspects"]) and any(await asyncio.gather(*probes))
         children = {}
         for key, x, y in seen["frames"]:
             with suppress(DocumentGone, Error):
@@ -153,8 +176,7 @@ def _view_of(seen: dict[str, Any], frame: Frame) -> View:
         elements=[Element(*row) for row in seen["elements"]],
         headings=seen["headings"],
         alerts=seen["alerts"],
-        fleeting=seen["fleeting"],
-        failures=[seen["failure"]] if seen["failure"] else [],
+        outcome=Outcome(**seen["outcome"]),
         sockets=[(frame, seen["sockets"])] if seen["sockets"] else [],
         tokens=seen["tokens"],
         more=seen.get("more", False),
@@ -170,8 +192,8 @@ def _embed(view: View, key: int, inner: View) -> None:
     view.elements[position:position] = inner.elements
     view.headings += inner.headings
     view.alerts += inner.alerts
-    view.fleeting += inner.fleeting
-    view.failures += inner.failures
+    view.outcome.add(inner.outcome)
     view.sockets += inner.sockets
     view.tokens += inner.tokens + NOTES_TOKENS // 2
+    view.outdated |= inner.outdated
     view.more |= inner.more

@@ -9,14 +9,14 @@ from playwright.async_api import Error
 
 from envs import actions, inputs
 from envs.actions import Action, Point, Target
+from envs.frame import ActionFailed, DocumentGone, Frame
 from envs.observer import Observer
 from envs.options import BrowserOptions
 from envs.redaction import Secrets
-from envs.tab import ActionFailed, DocumentGone, Frame, until
+from envs.tab import until
 from envs.window import MOST_TABS, Window
 
 WAIT_MS = 3000
-CHOOSER_SECONDS = 2
 DRAG_STEPS = 4
 MOST_KEYSTROKES = 200
 """Of a longer text, the beginning is pasted."""
@@ -90,7 +90,9 @@ class Performer:
         # One real key is enough to wake suggestions; fields that read keys get them all.
         typed = MOST_KEYSTROKES if field["byKey"] else 1
         split = max(len(text) - typed, text.rfind("\n") + 1, 0)
-        clearing = inputs.keystrokes("\b") if field["filled"] and (typed > 1 or not text) else []
+        clearing = inputs.select_all() if field["keepsOwnSelection"] else []
+        if field["filled"] and (clearing or typed > 1 or not text):
+            clearing += inputs.keystrokes("\b")
         await self._send(clearing + inputs.insert(text[:split]) + inputs.keystrokes(text[split:]))
 
     async def select(self, action: actions.Select) -> None:
@@ -140,13 +142,10 @@ class Performer:
         raise ActionFailed(f'"{action.text[:80]}" is not on this page')
 
     async def upload(self, action: actions.Upload) -> None:
-        window, path = self._window, self._file_to_upload(action.file)
+        path = self._file_to_upload(action.file)
         await self.click(actions.Click(action.target))
-        await until(lambda: window.chooser is not None, window.progress, CHOOSER_SECONDS)
-        chooser, window.chooser = window.chooser, None
-        if chooser is None:
+        if not await self._window.tab.choose_file(path):
             raise ActionFailed(f"[{action.target}] did not ask for a file when clicked")
-        await chooser.set_files(path)
 
     async def dialog(self, action: actions.Dialog) -> None:
         dialog, self._window.dialog = self._window.dialog, None
@@ -206,6 +205,7 @@ class Performer:
         await inputs.send(self._window.tab.session, commands)
 
     async def _point(self, target: Target, *, pressing: bool = False) -> Point:
+        self._window.tab.pointer_used = True
         if isinstance(target, int):
             frame = self._observer.frame_of(target)
             found = await frame.call("target", target, pressing)

@@ -7,7 +7,7 @@ from secrets import token_hex
 
 _FOLDER = Path(__file__).parent / "js"
 _PARTS = {
-    "hooks": "channel clock requests listeners",
+    "hooks": "channel clock requests sockets listeners",
     "reader": "bridge text colours sight roles names walk controls details refs render settle "
     "acting scrolling main",
 }

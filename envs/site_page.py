@@ -5,13 +5,13 @@ from typing import Any
 
 from playwright.async_api import Error
 
-from envs.env import BrowserFailure, SetupError
+from envs.env import BrowserFailure, SiteUnavailable
+from envs.frame import ActionFailed, DocumentGone
 from envs.har import Recorder
 from envs.launch import first_line
 from envs.options import BrowserOptions
 from envs.scripts import Scripts
 from envs.sites.site import Site
-from envs.tab import ActionFailed, DocumentGone
 from envs.window import Window
 
 
@@ -88,13 +88,13 @@ class BrowserSitePage:
         except (ActionFailed, Error) as failure:
             error = str(failure).partition("\n")[0]
         if error and guard.turn.refusals:
-            raise SetupError(f"{url} cannot be opened: {guard.turn.refusals[0]}")
+            raise SiteUnavailable(f"{url} cannot be opened: {guard.turn.refusals[0]}")
         status = 0
         with suppress(DocumentGone):
             status = await tab.main.call("status")
         if status == 401 or "AUTH" in error:
-            raise SetupError(f"{url} answers 401: it needs a valid user name and password")
+            raise SiteUnavailable(f"{url} answers 401: it needs a valid user name and password")
         if status >= 400:
-            raise SetupError(f"{url} answers with status {status}; check the address")
+            raise SiteUnavailable(f"{url} answers with status {status}; check the address")
         if error or not tab.documents:
-            raise SetupError(f"{url} cannot be opened ({error or 'it is not a page'})")
+            raise SiteUnavailable(f"{url} cannot be opened ({error or 'it is not a page'})")

@@ -1,112 +1,25 @@
-"""One tab: its frames, the reader in each, and whether it is loading."""
+"""One tab, and what it is still loading."""
 
 import asyncio
-import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from playwright.async_api import CDPSession, Error, Page
 
+from envs import inputs
+from envs.frame import ActionFailed, DocumentGone, Frame
 from envs.redaction import Secrets
 from envs.scripts import Scripts
 
 RESPONSE_SECONDS = 30
 ASSETS_SECONDS = 3
 """How long images and frames may keep a parsed page from being observed."""
+CHOOSER_SECONDS = 2
+NO_BODIES = {"maxTotalBufferSize": 1, "maxResourceBufferSize": 1, "maxPostDataSize": 1}
 START_SECONDS = 0.5
 """How long a navigation that a page has asked for may take to begin."""
-
-
-class ActionFailed(Exception):
-    """The message tells the agent why its action had no effect."""
-
-
-class DocumentGone(Exception):
-    """The frame navigated or was removed during a call."""
-
-
-class Frame:
-    def __init__(
-        self, tab: "BrowserTab", session: CDPSession, id: str, parent: "Frame | None", key: int = 0
-    ) -> None:
-        self.tab = tab
-        self.session = session
-        self.id = id
-        self.parent = parent
-        self.key = key
-        """The number by which the parent's reader knows this frame."""
-        self._world: int | None = None
-        self._children: dict[int, Frame] = {}
-
-    @property
-    def depth(self) -> int:
-        return self.parent.depth + 1 if self.parent else 0
-
-    def descendants(self) -> Iterator["Frame"]:
-        """This frame and those in it that have been observed."""
-        yield self
-        for child in list(self._children.values()):
-            yield from child.descendants()
-
-    def forget_document(self) -> None:
-        self._world = None
-        self._children.clear()
-
-    async def call(self, name: str, *args: object) -> Any:
-        """Call one of the functions that js/reader/main.js lists."""
-        arguments = json.dumps([name, args, self.tab.secrets.masks])
-        result = await self._evaluate(f"webagentReader.call(...{arguments})")
-        reply = json.loads(result["value"])
-        if "refusal" in reply:
-            raise ActionFailed(reply["refusal"])
-        return reply["result"]
-
-    async def child(self, key: int) -> "Frame":
-        if key not in self._children:
-            element = await self._evaluate(f"webagentReader.frame({key})")
-            described = await self.session.send(
-                "DOM.describeNode", {"objectId": element["objectId"]}
-            )
-            node = described["node"]
-            if "frameId" not in node:
-                raise DocumentGone
-            local = "contentDocument" in node
-            session = self.session if local else await self.tab.session_of(node["frameId"])
-            self._children[key] = Frame(self.tab, session, node["frameId"], self, key)
-        return self._children[key]
-
-    def on_navigated(self, frame_id: str) -> None:
-        """A child may come back in another process, so it is looked up afresh."""
-        if frame_id == self.id:
-            self.forget_document()
-        for key, child in list(self._children.items()):
-            child.on_navigated(frame_id)
-            if child.id == frame_id:
-                del self._children[key]
-
-    async def _evaluate(self, expression: str) -> dict[str, Any]:
-        try:
-            if self._world is None:
-                where = {"frameId": self.id, "worldName": "webagent"}
-                world = await self.session.send("Page.createIsolatedWorld", where)
-                self._world = world["executionContextId"]
-                expression = f"{self.tab.scripts.reader}\n{expression}"
-            reply = await self.session.send(
-                "Runtime.evaluate",
-                {"expression": expression, "contextId": self._world, "awaitPromise": True},
-            )
-        except Error:
-            self.tab.main.on_navigated(self.id)
-            raise DocumentGone from None
-        if "exceptionDetails" in reply:
-            description = reply["result"].get("description", "")
-            if "webagentReader is not defined" in description:
-                self.forget_document()
-                raise DocumentGone
-            raise ActionFailed(f"the page could not be read: {description}")
-        result: dict[str, Any] = reply["result"]
-        return result
 
 
 class BrowserTab:
@@ -124,6 +37,8 @@ class BrowserTab:
         """How many documents it has shown."""
         self.unreachable = ""
         """The address that the browser's error page stands for, while it shows one."""
+        self.pointer_used = False
+        self.chooser: tuple[CDPSession, int] | None = None
         self.popups_due = 0
         self.downloads_due = 0
         self.awaits_response = False
@@ -131,6 +46,8 @@ class BrowserTab:
         self._requested: set[str] = set()
         self._loading: set[str] = set()
         self._parsing = False
+        self._code: set[str] = set()
+        self._code_asked = self._watching_code = False
         self._progress = asyncio.Event()
         self._sessions: dict[str, CDPSession] = {}
 
@@ -140,6 +57,9 @@ class BrowserTab:
         target = await session.send("Target.getTargetInfo")
         tab = cls(page, session, target["targetInfo"]["targetId"], scripts, secrets)
         page.on("close", lambda _: tab._stopped_loading(None))
+        session.on("Network.requestWillBeSent", tab._on_request)
+        session.on("Network.loadingFinished", tab._on_request_end)
+        session.on("Network.loadingFailed", tab._on_request_end)
         await tab._follow(session)
         return tab
 
@@ -160,6 +80,24 @@ class BrowserTab:
         await self._until(lambda: not self._loading or self.awaits_response, ASSETS_SECONDS)
         if not self.awaits_response:
             self._stopped_loading(None)
+            self._watch_code(True)
+
+    async def code_loaded(self) -> bool:
+        """Wait for scripts and styles that the page has asked for since it loaded, if any."""
+        asked, self._code_asked = self._code_asked, False
+        await self._until(lambda: not self._code, 2 * ASSETS_SECONDS)
+        self._code.clear()
+        return asked
+
+    async def choose_file(self, path: Path) -> bool:
+        """Answer the file chooser that the last click opened, if it opened one."""
+        await self._until(lambda: self.chooser is not None, CHOOSER_SECONDS)
+        chooser, self.chooser = self.chooser, None
+        if chooser:
+            session, node = chooser
+            files = {"files": [str(path)], "backendNodeId": node}
+            await session.send("DOM.setFileInputFiles", files)
+        return chooser is not None
 
     async def navigate(self, url: str, is_held: Callable[[], bool]) -> str:
         """Load the address. Returns the network's error, if any."""
@@ -171,6 +109,12 @@ class BrowserTab:
         finally:
             navigation.cancel()
         return "" if reply.get("isDownload") else str(reply.get("errorText", ""))
+
+    def park_pointer(self) -> None:
+        """Take the pointer off the page. The move is only answered with the next frame."""
+        if self.pointer_used:
+            self.pointer_used = False
+            self._post(*inputs.move((-1, -1))[0])
 
     def expect_navigation(self) -> None:
         self._requested.add(self.main.id)
@@ -191,6 +135,11 @@ class BrowserTab:
                 await session.detach()
         raise DocumentGone
 
+    def _post(self, method: str, arguments: dict[str, Any] | None = None) -> None:
+        """Send a command whose answer does not matter."""
+        sending = asyncio.ensure_future(self.session.send(method, arguments))
+        sending.add_done_callback(lambda done: done.cancelled() or done.exception())
+
     async def _follow(self, session: CDPSession) -> None:
         session.on("Page.frameRequestedNavigation", self._on_requested)
         session.on("Page.frameStartedLoading", self._on_started)
@@ -202,7 +151,9 @@ class BrowserTab:
         session.on("Page.frameAttached", lambda event: self.frame_ids.add(event["frameId"]))
         session.on("Page.windowOpen", self._on_popup)
         session.on("Page.downloadWillBegin", self._on_download)
+        session.on("Page.fileChooserOpened", lambda event: self._on_chooser(session, event))
         await session.send("Page.enable")
+        await session.send("Page.setInterceptFileChooserDialog", {"enabled": True})
 
     def _on_requested(self, event: dict[str, Any]) -> None:
         if event["disposition"] == "currentTab":
@@ -213,6 +164,7 @@ class BrowserTab:
         self._loading.add(event["frameId"])
         if event["frameId"] == self.main.id and "url" in event:
             self.awaits_response = "ameDocument" not in event["navigationType"]
+            self._watch_code(not self.awaits_response)
         self._progress.set()
 
     def _on_navigated(self, event: dict[str, Any]) -> None:
@@ -229,6 +181,28 @@ class BrowserTab:
     def _on_parsed(self, _: object) -> None:
         self._parsing = False
         self._progress.set()
+
+    def _watch_code(self, wanted: bool) -> None:
+        """No hook sees `import()`. Network events do, but are too many to take during a load."""
+        if wanted != self._watching_code:
+            self._watching_code = wanted
+            self._code.clear()
+            self._post(*(("Network.enable", NO_BODIES) if wanted else ("Network.disable", None)))
+
+    def _on_request(self, event: dict[str, Any]) -> None:
+        is_worker = not event["loaderId"]  # its end is reported elsewhere
+        if event.get("type") in ("Script", "Stylesheet") and not is_worker:
+            self._code.add(event["requestId"])
+            self._code_asked = True
+
+    def _on_request_end(self, event: dict[str, Any]) -> None:
+        self._code.discard(event["requestId"])
+        self._progress.set()
+
+    def _on_chooser(self, session: CDPSession, event: dict[str, Any]) -> None:
+        if "backendNodeId" in event:
+            self.chooser = session, event["backendNodeId"]
+            self._progress.set()
 
     def _on_popup(self, _: object) -> None:
         self.popups_due += 1

@@ -16,7 +16,6 @@ from playwright.async_api import (
     Dialog,
     Download,
     Error,
-    FileChooser,
     Page,
 )
 
@@ -58,7 +57,6 @@ class Window:
         self.tabs: list[BrowserTab] = []
         """From the first opened to the last."""
         self.dialog: Dialog | None = None
-        self.chooser: FileChooser | None = None
         self.notes: list[str] = []
         """What has happened outside the page since the last observation."""
         self.failure = ""
@@ -207,7 +205,6 @@ class Window:
     def _listen_to(self, page: Page) -> None:
         page.on("popup", self._on_popup)
         page.on("dialog", self._on_dialog)
-        page.on("filechooser", self._on_chooser)
         page.on("download", lambda download: self._expect(self._save(download)))
         page.on("crash", lambda _: self._fail("the tab has crashed"))
         page.on("close", self._on_close)
@@ -260,10 +257,6 @@ class Window:
         else:
             self.dialog = dialog
             self._wake()
-
-    def _on_chooser(self, chooser: FileChooser) -> None:
-        self.chooser = chooser
-        self.progress.set()
 
     async def _save(self, download: Download) -> None:
         for tab in self.tabs:

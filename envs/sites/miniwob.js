@@ -4,7 +4,7 @@ window.episode = (() => {
   const root = document.documentElement;
   const furniture = document.head.appendChild(document.createElement("style"));
   furniture.textContent = `#reward-display, #sync-task-cover, #click-canvas, #reward-reason,
-    #query-pretty .mode { display: none !important }`;
+    #query-pretty { display: none !important }`;
 
   const endEpisode = core.endEpisode;
   core.EPISODE_MAX_TIME = 2 ** 31 - 1;
@@ -17,6 +17,7 @@ window.episode = (() => {
     root.dataset.finished = "";
   };
 
+  const loadedCore = { ...core };
   let source = null;
 
   return {
@@ -48,11 +49,15 @@ window.episode = (() => {
       if (window.jQuery) {
         jQuery.timers.length = 0;
         jQuery.fx.stop();
+        const picker = jQuery.datepicker; // a singleton that outlives its fields
+        picker?.dpDiv.detach().empty().removeAttr("style");
+        Object.assign(picker ?? {}, { _curInst: null, _lastInput: null, _datepickerShowing: false });
         jQuery(document.body).empty().off();
       }
       document.body.replaceWith(document.importNode(source.body, true));
-      core.cover_div = core.EP_TIMER = null;
       for (const script of source.querySelectorAll("script:not([src])")) (0, eval)(script.text);
+      Object.assign(core, loadedCore, { cover_div: null }); // the scripts wrap its functions anew
+      window.jscolor?.installByClassName("jscolor");
       window.onload();
       return this.start(seed);
     },

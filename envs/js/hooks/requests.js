@@ -1,7 +1,6 @@
-// Counts the requests and reads that the current turn is waiting for, and holds WebSocket messages,
-// which the browser offers no way to intercept.
+// Counts the requests and reads that the current turn is waiting for.
 
-const UNANSWERED_GRACE_MS = { beacon: 30, worker: 250, socket: 250 };
+const UNANSWERED_GRACE_MS = { beacon: 30, worker: 250, socket: 250, idle: 100, database: 1000 };
 
 const then = unbind(Promise.prototype.then);
 const inFlight = sturdyMap();
@@ -30,12 +29,14 @@ function tracked(original, self, args) {
   });
 }
 
+/** For a call that ends with an event on its object or, if it returns one, on its result. */
 const trackedUntil = (type, graceMs) => (original, self, args) => {
   const result = apply(original, self, args);
   const startedBy = cause;
-  const end = begin(graceMs);
-  listen(self, "readystatechange", () => (cause = startedBy), true);
-  listen(self, type, end, { once: true, capture: true });
+  const isOver = type === "loadend" && self.readyState !== 1; // a synchronous request
+  if (isOver) return result;
+  listen(result ?? self, "readystatechange", () => (cause = startedBy), true);
+  listen(result ?? self, type, begin(graceMs), { once: true, capture: true });
   return result;
 };
 
@@ -53,15 +54,46 @@ for (const name of ["json", "text", "blob", "arrayBuffer", "bytes", "formData"])
   wrap(Blob.prototype, name, tracked);
 }
 wrap(ReadableStreamDefaultReader.prototype, "read", tracked);
-wrap(XMLHttpRequest.prototype, "send", trackedUntil("loadend"));
+for (const name of ["digest", "encrypt", "decrypt", "sign", "verify", "importKey", "deriveBits"]) {
+  wrap(window.SubtleCrypto?.prototype, name, tracked);
+}
+
+const methods = new WeakMap();
+const [noteMethod, methodOf] = [methods.set.bind(methods), methods.get.bind(methods)];
+const sendRequest = trackedUntil("loadend");
+wrap(XMLHttpRequest.prototype, "open", (original, self, args) => {
+  noteMethod(self, args[0]);
+  return apply(original, self, args);
+});
+wrap(XMLHttpRequest.prototype, "send", (original, self, args) =>
+  unprompted(methodOf(self)) ? self.abort() : sendRequest(original, self, args),
+);
+
+wrap(IDBFactory.prototype, "open", trackedUntil("success", UNANSWERED_GRACE_MS.database));
+wrap(IDBDatabase.prototype, "transaction", trackedUntil("complete", UNANSWERED_GRACE_MS.database));
+wrap(window, "requestIdleCallback", (original, self, args) => {
+  const end = begin(UNANSWERED_GRACE_MS.idle);
+  return apply(original, self, [(deadline) => (end(), args[0](deadline)), args[1]]);
+});
+
+// Frameworks schedule rendering through message ports. A message of our own queues up behind theirs.
+const post = unbind(MessagePort.prototype.postMessage);
+const endOfMessage = sturdyMap();
+let echo;
+wrap(MessagePort.prototype, "postMessage", (original, self, args) => {
+  apply(original, self, args);
+  if (cause !== turn) return;
+  echo ??= new MessageChannel();
+  echo.port1.onmessage ??= ({ data: id }) => (endOfMessage.get(id)(), endOfMessage.delete(id));
+  const end = begin();
+  endOfMessage.set(lastRequest, end);
+  post(echo.port2, lastRequest);
+});
+
 for (const name of ["readAsText", "readAsDataURL", "readAsArrayBuffer"]) {
   wrap(FileReader.prototype, name, trackedUntil("loadend"));
 }
-const untilAnswered = (graceMs) => (original, self, args) => {
-  listen(self, "message", begin(graceMs), { once: true, capture: true });
-  return apply(original, self, args);
-};
-wrap(Worker.prototype, "postMessage", untilAnswered(UNANSWERED_GRACE_MS.worker));
+wrap(Worker.prototype, "postMessage", trackedUntil("message", UNANSWERED_GRACE_MS.worker));
 wrap(Navigator.prototype, "sendBeacon", (original, self, args) => {
   if (unprompted("POST")) return false;
   begin(UNANSWERED_GRACE_MS.beacon);
@@ -73,29 +105,3 @@ answer("requests", (ofAnyTurn) => {
   inFlight.forEach((startedBy) => (count += ofAnyTurn || startedBy === turn));
   return count;
 });
-
-const heldMessages = sturdyMap();
-const sendMessage = untilAnswered(UNANSWERED_GRACE_MS.socket);
-
-wrap(WebSocket.prototype, "send", (original, socket, args) => {
-  const send = () => sendMessage(original, socket, args);
-  if (!settings.guardsWrites || socket.readyState !== socket.OPEN) send();
-  else if (cause === turn) heldMessages.set(++lastRequest, { url: socket.url, send });
-});
-answer("heldSockets", () => {
-  let urls = "";
-  heldMessages.forEach(({ url }) => (urls += `${url} `));
-  return urls;
-});
-answer("release", (approved) => {
-  heldMessages.forEach(({ url, send }) => approved.includes(` ${url} `) && send());
-  heldMessages.clear();
-});
-
-if (settings.guardsWrites) {
-  // Channels whose messages cannot be held one by one.
-  for (const name of ["WebSocketStream", "WebTransport", "RTCDataChannel"]) {
-    wrap(window[name]?.prototype, "send", () => {});
-    delete window[name];
-  }
-}

@@ -15,7 +15,8 @@ async function reveal(node) {
 }
 
 /** Points at which the control may be hit, the likeliest first. */
-function* aimPoints({ scope: { node } }) {
+function* aimPoints({ scope: { node, box: surface } }) {
+  if (node.useMap) return yield centre(surface);
   const boxes = [...node.getClientRects(), ...(node.firstElementChild?.getClientRects() ?? [])];
   for (const whole of boxes.slice(0, 4)) {
     const box = overlap(whole, viewport());
@@ -24,7 +25,7 @@ function* aimPoints({ scope: { node } }) {
       yield [box.left + (box.right - box.left) * x, box.top + (box.bottom - box.top) * y];
     }
   }
-  if (node instanceof SVGGeometryElement) {
+  if (node instanceof SVGGeometryElement && node.getTotalLength()) {
     const { x, y } = node.getPointAtLength(node.getTotalLength() / 2).matrixTransform(node.getScreenCTM());
     yield [x, y];
   }
@@ -80,6 +81,7 @@ async function aim(ref, { enabled = true } = {}) {
   let point = openPoint(control);
   if (!point) {
     await reveal(control.scope.node);
+    changed = true;
     control = await resolve(ref);
     point = openPoint(control);
   }
@@ -95,14 +97,25 @@ async function aim(ref, { enabled = true } = {}) {
 
 // The pointer's own arrival can move things. A press that would land elsewhere is swallowed.
 let intended = null;
+let pressed = null;
+let missed = false;
 let failure = "";
 
+function noteMiss(control, { clientX, clientY }, counts) {
+  const hit = counts && control.node.isConnected ? elementAt(clientX, clientY) : control.node;
+  missed = !(hit && reaches(control, hit));
+  if (missed) failure = `${called(control)} moved or was covered when the pointer reached it`;
+}
+
 function checkPress(event) {
+  if (event.type === "pointerup" && pressed && event.isTrusted) {
+    noteMiss(pressed, event, !changed); // once the page has reacted, the press has had its effect
+    pressed = null;
+  }
   if (!intended || !event.isTrusted) return;
   if (event.type === "pointerdown") {
-    const hit = elementAt(event.clientX, event.clientY);
-    if (!intended.node.isConnected || reaches(intended, hit)) intended = null;
-    else failure = `${called(intended)} was covered by ${nameCover(hit)} when the pointer reached it`;
+    noteMiss(intended, event, true);
+    if (!missed) [pressed, intended] = [intended, null];
   }
   if (!intended) return;
   event.preventDefault();
@@ -196,11 +209,13 @@ async function prepareTyping(ref, text, clicked) {
   if (node.isContentEditable) getSelection().selectAllChildren(node);
   else focused.select?.();
   const watched = Boolean(listensTo(node) & KEYS) || node.hasAttribute("onkeydown") || node.hasAttribute("onkeypress");
-  typedInto = { control, node, text, before: contentOf(node), watched };
+  const editor = lastWalk.editors.has(control.node);
+  typedInto = editor ? null : { control, node, text, before: contentOf(node), watched };
   return {
-    filled: Boolean(contentOf(node)),
+    filled: editor || Boolean(contentOf(node)),
+    keepsOwnSelection: editor || node.isContentEditable,
     multiline: node.isContentEditable || node.localName === "textarea",
-    byKey: watched || node.maxLength === 1,
+    byKey: (watched && !editor && !node.isContentEditable) || node.maxLength === 1,
     password: isPassword(control),
   };
 }
@@ -212,7 +227,7 @@ function typingFailure() {
   const essence = (value) => value.replace(/[^\p{L}\d]/gu, "").toLowerCase();
   const after = contentOf(node);
   if (text ? essence(after).includes(essence(text)) && after : !essence(after) || after !== before) return "";
-  if (watched && !after && changed) return ""; // the page took the keys for itself, as a terminal does
+  if (watched && changed) return ""; // the page took the keys for itself, as a terminal does
   if (node.maxLength > 0 && text.length > node.maxLength) return `${called(control)} takes at most ${node.maxLength} characters`;
   const holding = isPassword(control) ? "something else" : `"${shorten(tidy(after), 80)}"`;
   return `${called(control)} did not take the text as typed and holds ${holding}`;

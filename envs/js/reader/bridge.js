@@ -51,3 +51,16 @@ const focusedElement = () => deepest((root) => root.activeElement);
 
 /** A reason, for the agent to read, why an action cannot be done. */
 class Refusal extends Error {}
+
+// A closed shadow root that is declared in HTML passes no hook, and only the browser's own protocol
+// can reveal it. Asking is slow, so it is done for one of each custom tag and for elements that
+// take up room with nothing in them.
+const probed = new WeakSet();
+const plainTags = new Set();
+
+function mayHideShadow({ node, box, style }, tag) {
+  const custom = tag.includes("-") && !plainTags.has(tag);
+  if (!custom && (node.firstChild || box.bottom - box.top < 8 || box.right - box.left < 8)) return false;
+  if (probed.has(node) || !(custom || /^(div|span|section|article|aside|p|main|nav|header|footer)$/.test(tag))) return false;
+  return custom || (node.computedStyleMap().get("height").value === "auto" && style.paddingTop === "0px" && !generatedText(node));
+}

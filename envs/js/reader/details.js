@@ -1,9 +1,15 @@
 // A control's value, states and context.
 
-const LONGEST_VALUE = 1000;
+const LONGEST_VALUE = 5000;
 const LONGEST_CONTEXT = 300;
 const ROWS = "tr, li, article, [role=row], [role=listitem]";
 const GROUPS = "fieldset, dialog, [role=group], [role=radiogroup], [role=dialog], [role=alertdialog], [role=listbox]";
+const ARIA_STATES = {
+  __proto__: null,
+  "aria-checked": "checked", "aria-pressed": "checked", "aria-selected": "selected",
+  "aria-current": "selected", "aria-expanded": "expanded", "aria-disabled": "disabled",
+  "aria-readonly": "readonly", "aria-required": "required", "aria-invalid": "invalid",
+};
 const STATE_CLASS = /(?:^|[\s_-])(active|selected|checked|current|disabled)(?:\s|$)/;
 
 /** Fields that have been password fields, so that "show password" reveals nothing. */
@@ -26,29 +32,35 @@ function valueOf(control) {
     return shorten(tidy(node.ariaValueText ?? node.ariaValueNow) || control.content || "", LONGEST_VALUE);
   }
   if (isPassword(control)) return node.value ? (masks.find(([secret]) => secret === node.value)?.[1] ?? "••••") : "";
-  return shorten(mask(node.value).toWellFormed().replace(INVISIBLE, ""), LONGEST_VALUE);
+  return abridge(mask(node.value).toWellFormed().replace(INVISIBLE, ""), LONGEST_VALUE);
 }
 
 function statesOf(control, walk) {
   const { node, role, scope } = control;
-  const states = [];
-  const attributes = node.getAttributeNames();
-  const aria = (name) => attributes.includes(`aria-${name}`) && node.getAttribute(`aria-${name}`) !== "false";
-  const native = role !== "link" && node.form !== undefined;
-  const styled = INFERRED_ROLES.has(role) && node.getAttribute("class")?.match(STATE_CLASS)?.[1];
-  if ((native && node.checked) || aria("checked") || aria("pressed")) states.push("checked");
-  if (aria("selected") || aria("current") || (styled && styled !== "disabled")) states.push("selected");
-  if (aria("expanded") || (node.localName === "summary" && node.parentNode.open)) states.push("expanded");
-  if ((native && node.matches(":disabled")) || aria("disabled") || styled === "disabled") states.push("disabled");
-  if ((native && node.readOnly) || aria("readonly")) states.push("readonly");
-  if ((native && node.required) || aria("required")) states.push("required");
-  if ((native && node.matches(":user-invalid")) || aria("invalid")) states.push("invalid");
-  if (node === walk.focused) states.push("focused");
-  const overlaid = role === "shape" || role === "scrollable" || role === "drawing";
-  if (!overlaid && layerOver(scope, scope.box, walk, (layer) => !isOwnSurface(node, layer.node))) {
-    states.push("covered");
+  const states = new Set();
+  const stating = control.wrapper ?? node;
+  for (const name of stating.getAttributeNames()) {
+    const state = ARIA_STATES[name];
+    if (state && stating.getAttribute(name) !== "false") states.add(state);
   }
-  return states;
+  if (role !== "link" && node.form !== undefined) {
+    if (node.checked) states.add("checked");
+    if (node.matches(":disabled")) states.add("disabled");
+    if (node.readOnly) states.add("readonly");
+    if (node.required) states.add("required");
+    if (node.matches(":user-invalid")) states.add("invalid");
+  } else if (INFERRED_ROLES.has(role)) {
+    const styled = node.getAttribute("class")?.match(STATE_CLASS)?.[1];
+    if (styled) states.add(styled === "disabled" ? styled : "selected");
+  } else if (role === "button" && node.localName === "summary" && node.parentNode.open) {
+    states.add("expanded");
+  }
+  if (node === walk.focused) states.add("focused");
+  const backdrop = role === "shape" || role === "scrollable" || role === "drawing";
+  if (!backdrop && layerOver(scope, scope.box, walk, (layer) => !isOwnSurface(node, layer.node))) {
+    states.add("covered");
+  }
+  return [...states];
 }
 
 /** Whether a click on `hit` counts as one on the control, as it does on a floating label. */

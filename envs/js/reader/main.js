@@ -1,5 +1,7 @@
 // The calls that Python makes. Each answers with one JSON string.
 
+const MOST_PROBES = 12;
+
 /** Text seen while waiting, and the walk from before the action to tell what was new in it. */
 const glimpsed = new Set();
 let beforeGlimpses = null;
@@ -12,8 +14,9 @@ function glimpse() {
 
 function finishAction(resumes) {
   if (resumes) ask("resume");
+  needsFrame ||= resumes;
   if (typedInto) failure ||= typingFailure();
-  typedInto = intended = null;
+  typedInto = intended = pressed = null;
   return settle(glimpse);
 }
 
@@ -22,19 +25,24 @@ async function look({ waits, resumes, part, nextRef, finishedWhen, ...wanted }) 
   if (nextRef === 1) known.clear(); // a new episode in the same document
   terms = wanted;
   if (waits && !(await finishAction(resumes))) return null;
-  const seen = part === null ? observe(nextRef) : read(nextRef, part);
+  const seen = part === null ? await observe(nextRef) : read(nextRef, part);
   if (glimpsed.size) {
     for (const { items } of [beforeGlimpses, lastWalk]) for (const item of items) glimpsed.delete(item.text);
   }
   Object.assign(seen, {
     url: location.href,
-    failure,
-    fleeting: [...glimpsed].slice(0, 3).map((line) => shorten(line, 120)),
-    alerts: [...problems.slice(0, 10), ...seen.alerts],
+    outcome: {
+      failures: failure ? [failure] : [],
+      problems: problems.slice(0, 10),
+      fleeting: [...glimpsed].slice(0, 3).map((line) => shorten(line, 120)),
+      missed,
+    },
+    suspects: Math.min(lastWalk.suspects.length, MOST_PROBES),
     sockets: settings.guardsWrites ? (ask("heldSockets")?.split(" ").filter(Boolean) ?? []) : [],
     finished: Boolean(finishedWhen && document.querySelector(finishedWhen)),
   });
   failure = sought = "";
+  missed = false;
   problems = [];
   beforeGlimpses = null;
   glimpsed.clear();
@@ -54,6 +62,17 @@ const calls = {
 
 globalThis.webagentReader = {
   frame: (key) => framesByKey.get(key).deref(),
+  /** The element that might have a closed root. Asking counts as having found none. */
+  suspect(index) {
+    const host = lastWalk.suspects[index];
+    probed.add(host);
+    plainTags.add(host.localName);
+    return host;
+  },
+  adopt(root) {
+    closedRoots.set(root.host, root);
+    plainTags.delete(root.host.localName);
+  },
   async call(name, args, secrets) {
     masks = secrets;
     try {

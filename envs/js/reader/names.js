@@ -24,81 +24,114 @@ const tooltip = (element) =>
       element.getAttribute("data-original-title"),
   );
 
+const generatedText = (element) =>
+  tidy(["::before", "::after"].map((part) => getComputedStyle(element, part).content.match(/^"([^"]*)"/)?.[1]).join(" "));
+
 /** The best that the page offers for a control with no words of its own. */
-function iconName(element, style) {
+function iconName(element, style, stated) {
   const parts = [element, ...[...element.querySelectorAll("*")].slice(0, 8)];
   const first = (read) => parts.values().map(read).find(Boolean);
-  const stated =
+  const described =
     first((part) => ariaName(part) || tidy(part.getAttribute("alt")) || tooltip(part)) ||
-    (element.matches("select, textarea") ? "" : tidy(element.textContent));
-  if (stated) return stated;
+    (stated ? tidy(element.textContent) : ""); // words for screen readers only
+  if (described) return described;
   const hinted = first(
     (part) =>
       part.getAttribute("data-icon") ??
       part.getAttribute("class")?.match(ICON_CLASS)?.[1] ??
       (part.localName === "use" ? part.href.baseVal.split("#")[1] : fileStem(part.getAttribute("src"))),
   );
-  const drawn = getComputedStyle(element, "::before").content.match(/^"(.*)"$/)?.[1];
-  return tidy(drawn) || words(hinted ?? fileStem(style.content) ?? fileStem(style.backgroundImage) ?? "");
+  return generatedText(element) || words(hinted ?? fileStem(style.content) ?? fileStem(style.backgroundImage) ?? "");
 }
 
 const identifierName = (element) =>
-  words(element.getAttribute("name") || element.id || element.getAttribute("class") || "");
+  words(element.getAttribute("name") || element.id || [...element.classList].slice(-2).join(" "));
 
 /** The name of a button, link or the like, given the text that it shows. */
-function captionName({ node, style }, shown) {
+function captionName(control, shown) {
+  const { node, style } = control.scope;
   if (node.localName === "input") shown = tidy(node.value) || DEFAULT_CAPTIONS[node.type] || "";
   const stated = ariaName(node);
   const wordy = shown.length > 1 && LETTER.test(shown);
   if (stated && (!wordy || folded(stated).includes(folded(shown)))) return stated;
   if (shown) return /[\p{L}\d]/u.test(shown) ? shown : tooltip(node) || shown;
-  const icon = iconName(node, style);
+  control.guessed = true;
+  const icon = iconName(node, style, !INFERRED_ROLES.has(control.role));
   if (icon) return shorten(icon, LONGEST_HIDDEN_NAME);
+  control.placed = INFERRED_ROLES.has(control.role);
   const colour = parseColour(style.backgroundColor);
   const fallback = identifierName(node) || tidy(node.getAttribute("href")?.replace(/^(#|javascript:.*)/, ""));
   return shorten(`${isVivid(colour) ? colourName(colour) : ""} ${fallback}`.trim(), 40);
 }
 
+const withoutColon = (label) => label.replace(/\s*:$/, "");
+
+const isHiddenField = (node) =>
+  NATIVE_FIELDS.has(node?.localName) && node.type !== "hidden" && node.offsetHeight < 3;
+
+/** The hidden native field that a scripted widget sits beside and stands for. */
+function replacedField(node) {
+  for (let depth = 0; node && !node.labels && depth < 4; depth++, node = node.parentElement) {
+    const field = [node.previousElementSibling, node.nextElementSibling].find(isHiddenField);
+    if (field) return field;
+  }
+  return null;
+}
+
 /** The name of a field or toggle. The text of its labels is moved into the name. */
 function fieldName(control, walk) {
   const { node } = control;
-  const labels = walk.labels.get(node) ?? [];
-  const pieces = labels.flatMap((label) => piecesOf(label, walk).filter((piece) => !piece.owner));
-  const shown = joinPieces(pieces);
-  if (shown && shown.length <= LONGEST_NAME) {
+  const claim = (pieces) => {
     for (const piece of pieces) piece.owner = control;
-    return shown.replace(/\s*:$/, "");
+    return joinPieces(pieces);
+  };
+  const field = replacedField(node) ?? node;
+  const labels = walk.labels.get(field) ?? [];
+  const labelled = labels.flatMap((label) => piecesOf(label, walk)).filter((piece) => piece.owner !== control);
+  if (labelled.length && joinPieces(labelled).length <= LONGEST_NAME) {
+    return withoutColon(labelled.some((piece) => piece.owner) ? joinPieces(labelled) : claim(labelled));
   }
-  const hiddenLabel = !labels.length && node.labels?.[0]?.contains(node) ? "" : node.labels?.[0]?.textContent;
-  return shorten(
-    ariaName(node) ||
-      (node.options ? "" : tidy(hiddenLabel)) ||
-      neighbourText(control, walk, true) ||
-      tidy(node.getAttribute("placeholder") ?? node.getAttribute("data-placeholder")) ||
-      tooltip(node) ||
-      neighbourText(control, walk, false) ||
-      identifierName(node),
-    LONGEST_HIDDEN_NAME,
-  );
+  const unseenLabel = [...(node.labels ?? [])].find((label) => !label.contains(node));
+  const stated = ariaName(node) || joinPieces(labelled) || tidy(unseenLabel?.textContent);
+  const neighbour = stated ? null : neighbouringLabel(control, walk);
+  const name =
+    stated ||
+    (neighbour?.scope.node.localName === "label" ? claim([neighbour]) : neighbour?.text) ||
+    tidy(field.getAttribute("placeholder") ?? node.getAttribute("data-placeholder")) ||
+    tooltip(node) ||
+    identifierName(field);
+  if (control.content === field.placeholder) control.content = "";
+  return shorten(withoutColon(name), LONGEST_HIDDEN_NAME);
 }
 
-/** The short text that serves an unlabelled field as a label: beside it, or else just above it. */
-function neighbourText(control, { items }, beside) {
-  const step = TOGGLE_ROLES.has(control.role) && beside ? 1 : -1;
-  let index = control.scope.start + step;
-  while (items[index]?.kind === "mark" || (items[index]?.kind === "control" && !items[index].role)) {
-    index += step;
-  }
-  const piece = items[index];
-  if (piece?.kind !== "text" || piece.owner || piece.text.length > 40 || !/[\p{L}\d]/u.test(piece.text)) return "";
-  const gap = control.box.top - piece.box.bottom;
-  const close = beside ? gap < -2 && piece.box.top < control.box.bottom && piece.box.top > control.box.top - 20 : gap < 30;
-  return close ? piece.text.replace(/\s*:$/, "") : "";
+/** The short text that serves as a label without being tied to the field. */
+function neighbouringLabel({ scope, box, role }, { items }) {
+  const isContent = (item) => (item.kind === "text" ? item.text : item.role);
+  const usable = (item) =>
+    item?.kind === "text" && !item.owner && /^(?=.*[\p{L}\d]).{0,39}[^.!]$/u.test(item.text);
+  const others = (start, end) => items.slice(Math.max(start, 0), end).filter(isContent);
+  const before = others(scope.start - 4, scope.start).at(-1);
+  const [after] = others(scope.end, scope.end + 4);
+  const isBeside = (item) => usable(item) && item.box.bottom > box.top + 2 && item.box.top < box.bottom - 2;
+  if (TOGGLE_ROLES.has(role) && isBeside(after) && after.gap !== LINE) return after;
+
+  let wrapper = scope;
+  while (wrapper.parent.node && wrapper.end - wrapper.start <= scope.end - scope.start) wrapper = wrapper.parent;
+  const wrapped = others(wrapper.start, Math.min(wrapper.end, wrapper.start + 8));
+  const company = wrapped.filter((item) => item.scope !== scope);
+  const isClose = (item) => [item.scope, item.scope.parent, item.scope.parent.parent].includes(wrapper);
+  if (company.length === 1 && usable(company[0]) && isClose(company[0])) return company[0];
+
+  if (!usable(before) || TOGGLE_ROLES.has(role)) return null;
+  const isSibling = before.scope === wrapper || before.scope.parent === wrapper;
+  const isAbove = isSibling && before.gap === LINE && box.top - before.box.bottom < 30;
+  return isAbove || (isBeside(before) && isClose(before)) || before.text.endsWith(":") ? before : null;
 }
 
 /** What a shape in a drawing looks like. */
 function shapeName({ node, style, box }, shown) {
-  const colour = colourName(parseColour(style.fill)) || colourName(parseColour(style.stroke));
+  const fill = node.localName === "line" ? "" : colourName(parseColour(style.fill));
+  const colour = fill || colourName(parseColour(style.stroke));
   const title = ariaName(node) || tidy(node.querySelector("title")?.textContent);
   const square = Math.abs(box.right - box.left - (box.bottom - box.top)) < 1;
   const kinds = {

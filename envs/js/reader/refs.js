@@ -19,7 +19,8 @@ const meaning = ({ role, name, anchor, twins, place }) =>
 function keepsMeaning(entry, control) {
   if (entry.role !== control.role && !(INFERRED_ROLES.has(entry.role) || INFERRED_ROLES.has(control.role))) return false;
   const renamable = FIELD_ROLES.has(control.role) || control.role === "shape";
-  if (entry.name !== control.name && !(renamable && !control.row)) return false;
+  const restyled = control.guessed && control.name.startsWith(entry.name); // as an icon is on hover
+  if (entry.name !== control.name && !restyled && !(renamable && !control.row)) return false;
   if (!entry.anchor || entry.anchor === control.anchor) return true;
   if (control.row) return control.rowTexts.some(({ text }) => text === entry.anchor);
   return control.twins === 1 && control.scope.node.parentNode.parentNode?.textContent?.includes(entry.anchor);

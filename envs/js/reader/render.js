@@ -3,7 +3,7 @@
 const CONTROL_TOKENS = 6;
 const MARGIN_SCREENS = 0.25;
 const OPTIONS_SHOWN = 15;
-const LONGEST_SHOWN_VALUE = 400;
+const LONGEST_SHOWN_VALUE = 1200;
 const PLACED_ROLES = new Set(["shape", "canvas", "drawing"]);
 const IMITATION = new RegExp(`\\[(\\d+)\\](?= ?(${[...WIDGET_ROLES, ...INFERRED_ROLES, "select"].join("|")})\\b)`, "g");
 
@@ -51,7 +51,7 @@ function describe(control, walk) {
   if (control.type === "file" || (role === "textbox" && control.type && !control.type.startsWith("text"))) {
     text += ` (${control.type})`;
   }
-  if (control.value) text += ` = "${shorten(control.value, LONGEST_SHOWN_VALUE).replaceAll("\n", "\\n")}"`;
+  if (control.value) text += ` = "${abridge(control.value, LONGEST_SHOWN_VALUE).replaceAll("\n", "\\n")}"`;
   if (field) {
     control.placeholder = shorten(tidy(node.getAttribute("placeholder")), LONGEST_HIDDEN_NAME);
     const range = control.type === "range";
@@ -69,9 +69,9 @@ function describe(control, walk) {
     text += optionsText(control.options);
   }
   if (role === "scrollable") text += scrollText(node);
-  if (PLACED_ROLES.has(role)) {
+  if (control.placed || PLACED_ROLES.has(role)) {
     const [left, top, width, height] = placeOf(box);
-    text += role === "shape"
+    text += role === "shape" || control.placed
       ? ` at (${Math.round(left + width / 2)}, ${Math.round(top + height / 2)}) ${width}x${height}`
       : ` from (${left}, ${top}) to (${left + width}, ${top + height})`;
   }
@@ -200,8 +200,9 @@ function report(walk, items, [before, after], nextRef) {
   };
 }
 
-function observe(nextRef) {
-  const walk = survey();
+async function observe(nextRef) {
+  let walk = survey();
+  if (await awaitIcons(walk)) walk = survey();
   const choice = choose(walk);
   return report(walk, choice.items, beyondText(choice, walk), nextRef);
 }

@@ -12,6 +12,8 @@ const FIELD_ROLES = new Set(["textbox", "searchbox", "combobox", "spinbutton", "
 const TOGGLE_ROLES = new Set(["checkbox", "radio", "switch"]);
 /** Roles inferred from handlers and styles, which a page does not state. */
 const INFERRED_ROLES = new Set(["clickable", "draggable", "hoverable", "dropzone"]);
+const CONTAINER_ROLES = /dialog|panel|^(menu|menubar|listbox|tablist|toolbar|radiogroup|main|region)$/;
+const ACTIONABLE = "a[href], button, input, select";
 const NATIVE_FIELDS = new Set(["input", "textarea", "select"]);
 const CLICK_ATTRIBUTES = /^(on(click|dblclick|mouse(down|up)|pointer(down|up))|(data-)?(action|hx-(get|post|put|patch|delete))|jsaction)$/;
 
@@ -48,16 +50,22 @@ function inferredRole(scope, tag, attributes, walk) {
   const handlers = all & EVERYTHING ? 0 : all;
   if (attributes.includes("draggable") && node.draggable) return "draggable";
   if (handlers & DROP || attributes.includes("ondrop")) return "dropzone";
+  if (CONTAINER_ROLES.test(scope.role)) {
+    scope.passesClicks = handlers & CLICK && /menu|list/.test(scope.role);
+    return "";
+  }
   if (handlers & CLICK || walk.delegates.has(node) || attributes.some(isClickAttribute)) {
     return "clickable";
   }
-  if (scope.within) return "";
+  if (handlers & KEYS && attributes.includes("tabindex") && !node.firstElementChild) return "clickable";
+  if (scope.within && !INFERRED_ROLES.has(scope.within.role)) return "";
   if (scope.cursor !== parent.cursor) {
     if (scope.cursor === "pointer") return "clickable";
     if (/move|grab|resize/.test(scope.cursor)) return "draggable";
   }
+  if (scope.within) return "";
   if (parent.passesClicks) return "clickable";
-  if (attributes.includes("tabindex") && node.tabIndex >= 0 && !node.role?.endsWith("panel")) {
+  if (attributes.includes("tabindex") && node.tabIndex >= 0) {
     return "clickable";
   }
   const hovers = handlers & HOVER || attributes.includes("onmouseover") || walk.hovers.has(node);
@@ -97,30 +105,52 @@ function delegateTargets() {
 
 const revealers = new WeakMap();
 
-/** Selectors of the elements that, by a style sheet, show something else while hovered. */
+/** The rules by which one element shows another while hovered, as a selector for each of the two. */
 function revealersIn(rules, found = []) {
-  for (const rule of rules) {
+  for (let i = 0, count = rules.length; i < count; i++) {
+    const rule = rules[i];
     const selector = rule.selectorText;
     if (selector === undefined) {
       if (rule.cssRules) revealersIn(rule.cssRules, found);
     } else if (selector.includes(":hover ")) {
       const { display, visibility, opacity, maxHeight } = rule.style;
       if (!(display && display !== "none") && !visibility && opacity !== "1" && !maxHeight) continue;
-      for (const [, hovered] of selector.matchAll(/(?:^|,)([^,]+?):hover /g)) found.push(hovered);
+      for (const [, hovered, rest] of selector.matchAll(/([^,]+?):hover ([^,]+)/g)) {
+        found.push([hovered, `${hovered} ${rest}`]);
+      }
     }
   }
   return found;
 }
 
+/** The elements that show words or controls while hovered. */
 function hoverTargets() {
-  const selectors = [];
+  const targets = new Set();
   for (const sheet of document.styleSheets) {
     try {
       if (!revealers.has(sheet)) revealers.set(sheet, revealersIn(sheet.cssRules));
-      selectors.push(...revealers.get(sheet));
     } catch {
-      // A sheet from another origin cannot be read.
+      continue; // a sheet from another origin cannot be read
+    }
+    for (const [hovered, revealed] of revealers.get(sheet)) {
+      for (const element of selectAll(document, revealed)) {
+        const useful = element.matches(ACTIONABLE) || element.querySelector(ACTIONABLE) || /\p{L}{2}/u.test(element.textContent);
+        if (useful && element.textContent.trim().length !== 1) targets.add(element.parentElement?.closest(hovered));
+      }
     }
   }
-  return new Set(selectors.length ? selectAll(document, `:is(${selectors})`) : []);
+  return targets;
+}
+
+/** Code editors draw their own text and take keys through a textarea that cannot be seen. */
+function editorHosts() {
+  const hosts = new Set();
+  const isTiny = (element) => element.offsetWidth < 12 || element.offsetHeight < 5;
+  for (const field of document.getElementsByTagName("textarea")) {
+    const parent = field.parentElement;
+    if (!field.checkVisibility() || !(isTiny(field) || isTiny(parent))) continue;
+    const host = isTiny(parent) ? parent.parentElement : parent;
+    if (host && host !== document.body && !isTiny(host) && !host.querySelector(ACTIONABLE)) hosts.add(host);
+  }
+  return hosts;
 }

@@ -3,6 +3,7 @@
 const TIMERS_BOUND_MS = 3000;
 const REQUESTS_BOUND_MS = 8000;
 const FRAME_BOUND_MS = 100;
+const ICONS_BOUND_MS = 1000;
 const GLIMPSE_MS = 400;
 
 let latestWait = 0;
@@ -97,6 +98,21 @@ async function settle(beforePause) {
     } else break;
   }
   ask("rest");
+  return true;
+}
+
+const awaitedImages = new Set();
+
+/** An icon has no size, and so is not seen, until it has loaded. Says whether any was waited for. */
+async function awaitIcons({ unloaded }) {
+  const sources = [...new Set(unloaded)].filter((source) => !awaitedImages.has(source));
+  if (!sources.length) return false;
+  const loads = sources.map((source) => {
+    awaitedImages.add(source);
+    return Object.assign(new Image(), { src: source }).decode();
+  });
+  await Promise.race([Promise.allSettled(loads), new Promise((done) => setTimeout(done, ICONS_BOUND_MS))]);
+  await nextFrame();
   return true;
 }
 

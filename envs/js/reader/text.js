@@ -22,6 +22,10 @@ const folded = (text) => text.replace(/\s+/g, " ").trim().toLowerCase();
 const shorten = (text, most) =>
   text.length > most ? `${text.slice(0, most - 1).toWellFormed()}…` : text;
 
+/** Shorten in the middle, for text whose end matters as much as its beginning. */
+const abridge = (text, most) =>
+  text.length > most ? `${shorten(text, most / 2)}${text.slice(-most / 2).toWellFormed()}` : text;
+
 /** An estimate that errs high for common tokenizers, for which digits and other scripts are dear. */
 function tokensIn(text) {
   let tokens = 0.5;

@@ -20,10 +20,11 @@ function walkPage({ root = document.documentElement, near, budget, stopAtBudget 
   delegated.clear();
   ask("news");
   const walk = {
-    items: [], controls: [], scopes: [], layers: [], headings: [], alerts: [], roots: [document],
+    items: [], controls: [], scopes: [], layers: [], headings: [], alerts: [], roots: [document], unloaded: [], suspects: [],
     labels: new Map(),
     delegates: delegateTargets(),
     hovers: hoverTargets(),
+    editors: editorHosts(),
     focused: focusedElement(),
     screen: viewport(),
     gap: LINE, tokens: 0, budget, stopAtBudget, near,
@@ -52,8 +53,9 @@ function separate(walk, gap) {
 
 function addMark(walk, scope, text) {
   separate(walk, SPACE);
-  add(walk, "mark", scope, text);
+  const mark = add(walk, "mark", scope, text);
   walk.gap = SPACE;
+  return mark;
 }
 
 function visit(node, parent, walk) {
@@ -79,7 +81,7 @@ function visit(node, parent, walk) {
   else if (!control) addEmbedded(scope, tag, walk);
   scope.end = walk.items.length;
   if (control) closeControl(control, walk);
-  else if (scope.start === scope.end && !scope.within) addSwatch(scope, walk);
+  else if (scope.start === scope.end) inspectEmpty(scope, tag, walk);
   separate(walk, gap);
 }
 
@@ -104,6 +106,7 @@ function enter(node, tag, style, display, parent, walk) {
     cursor: style.cursor,
     within: floating && parent.within && !meets(box, parent.within.box) ? null : parent.within,
     inRow: parent.inRow,
+    inLabel: parent.inLabel,
     drawing: parent.drawing,
     start: 0, end: 0, role: "",
   };
@@ -157,6 +160,7 @@ function markStructure(scope, tag, display, attributes, walk) {
   const live = attributes.includes("aria-live") && node.ariaLive !== "off";
   if (live || role === "alert" || role === "status" || tag === "output") walk.alerts.push(scope);
   if (tag === "label" && node.control) {
+    scope.inLabel = true;
     walk.labels.set(node.control, [...(walk.labels.get(node.control) ?? []), scope]);
   }
 }
@@ -167,14 +171,13 @@ function visitChildren(scope, tag, walk) {
     const summary = node.querySelector(":scope > summary");
     return summary && visit(summary, scope, walk);
   }
-  if (scope.box.bottom - scope.box.top < 1 || node.hidden) {
-    if (scope.style.contentVisibility === "hidden") return;
-  }
+  if (scope.style.contentVisibility === "hidden") return;
   const slotted = tag === "slot" ? node.assignedNodes() : NO_ATTRIBUTES;
   for (const child of slotted) visitNode(child, scope, walk);
   if (slotted.length) return;
   const shadow = shadowOf(node);
   if (shadow) walk.roots.push(shadow);
+  else if (mayHideShadow(scope, tag)) walk.suspects.push(node);
   let seen = 0;
   for (let child = (shadow ?? node).firstChild; child; child = child.nextSibling) {
     if (walk.tokens > walk.budget) {
@@ -260,15 +263,36 @@ function addEmbedded(scope, tag, walk) {
   } else if (tag === "img" && !scope.within) {
     const described = shorten(tidy(scope.node.alt) || tooltip(scope.node), LONGEST_HIDDEN_NAME);
     if (described) addMark(walk, scope, `(image: ${described})`);
+    if (scope.node.useMap) addMapAreas(scope, walk);
   }
 }
 
-/** An empty patch of colour says something that no text does. */
-function addSwatch(scope, walk) {
-  const [width, height] = [scope.box.right - scope.box.left, scope.box.bottom - scope.box.top];
-  if (Math.min(width, height) < 8 || Math.max(width, height) > 64 || scope.drawing) return;
+/** An empty element may be an icon that is yet to load, or a patch of colour with a meaning. */
+function inspectEmpty(scope, tag, walk) {
+  const { node, box, style } = scope;
+  const [width, height] = [box.right - box.left, box.bottom - box.top];
+  if (!width || !height) {
+    const source = tag === "img" ? !node.complete && node.loading !== "lazy" && node.src : style.content.match(/^url\("(.*)"\)/)?.[1];
+    if (source && box.top < walk.near.bottom) walk.unloaded.push(source);
+  }
+  if (Math.min(width, height) < 8 || scope.drawing || scope.within) return;
+  if (scope.role === "img" && ariaName(node) && isDrawn(scope)) return addMark(walk, scope, `(image: ${ariaName(node)})`);
+  const generated = node.firstChild ? "" : generatedText(node);
+  if (generated && isLegible(scope) && isDrawn(scope)) return addPiece(generated, scope, box, walk);
+  if (Math.max(width, height) > 64) return;
+  const icon = node.getAttribute("class")?.match(ICON_CLASS)?.[1];
+  if (icon) return addLoneIcon(scope, ariaName(node) || tooltip(node) || words(icon), walk);
   const colour = parseColour(scope.style.backgroundColor);
   if (isVivid(colour) && isDrawn(scope)) addMark(walk, scope, `(${colourName(colour)} box)`);
+}
+
+/** An icon beside words decorates them; alone, as a tick in a cell or a row of stars, it informs. */
+function addLoneIcon(scope, name, walk) {
+  if (scope.parent.node.textContent.trim() || !isDrawn(scope)) return;
+  const look = `${colourName(parseColour(scope.style.color))} ${name}`;
+  const last = walk.items.at(-1);
+  if (last?.look === look && last.scope.parent === scope.parent) last.text = `(${++last.count} × ${look})`;
+  else Object.assign(addMark(walk, scope, `(${look})`), { look, count: 1 });
 }
 
 /** Drop text in its background's colour or under an opaque layer; both need the whole walk. */
