@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
-from datetime import date
+from datetime import date, timedelta
 
 from envs.sites.flights import FlightsSite
 from envs.sites.flights.airports import places
@@ -21,12 +21,14 @@ class Trip:
     day: int
     cabin: str = "Economy"
     passengers: int = 1
+    postponed: int = 0
+    """Days after that day."""
 
     @property
     def date(self) -> date:
         today = date.today()
         passed = (self.month, self.day) < (today.month, today.day)
-        return date(today.year + passed, self.month, self.day)
+        return date(today.year + passed, self.month, self.day) + timedelta(self.postponed)
 
     def flights(self, least: Callable[[Flight], float] = lambda _: 0) -> list[Flight]:
         """The flights that the search shows, or those that tie for the least of a measure."""

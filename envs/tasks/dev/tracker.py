@@ -31,7 +31,8 @@ from envs.tasks.templates import template
     ),
 )
 def file_ticket(summary: str, kind: str, component: str) -> Terms:
-    return Terms([added("ticket", summary=summary, type=kind, component=component)])
+    unasked = {"priority": "major", "milestone": ""}
+    return Terms([added("ticket", summary=summary, type=kind, component=component, **unasked)])
 
 
 @template(

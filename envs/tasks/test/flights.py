@@ -39,21 +39,21 @@ def book_for_party(trip: Trip, seat: str) -> Terms:
 
 @template(
     "flights",
-    ("Move my Austin flight to October 10. Cancel and rebook if you have to", HELD_TRIPS[4], 10),
+    ("Move my Austin flight to October 10. Cancel and rebook if you have to", HELD_TRIPS[4], 2),
     (
-        "I need to head out to Denver a day earlier than booked. Swap that ticket for a new one",
+        "I need to head out to Denver a day later than booked. Swap that ticket for a new one",
         HELD_TRIPS[0],
-        10,
+        1,
     ),
-    ("Replace our Honolulu booking with the same trip a week later", HELD_TRIPS[2], 13),
+    ("Replace our Honolulu booking with the same trip a week later", HELD_TRIPS[2], 7),
     (
         "Rebook Dublin for July 22 in the same cabin, and get rid of the old ticket",
         HELD_TRIPS[3],
-        22,
+        3,
     ),
 )
-def move_trip(trip: Trip, day: int) -> Terms:
-    return Terms([trip.cancelled(), replace(trip, day=day).booked()], prepare=hold_trips)
+def move_trip(trip: Trip, days: int) -> Terms:
+    return Terms([trip.cancelled(), replace(trip, postponed=days).booked()], prepare=hold_trips)
 
 
 @template(

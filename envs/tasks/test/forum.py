@@ -89,13 +89,14 @@ def vote_for_what(topic: str, option: str) -> Terms:
 
 @template(
     "forum",
-    ('Reply "See you there" to the announcement of the members\' picnic', "Annual members' picnic"),
     (
-        'Add "Mine too" to the thread by the person who was charged twice',
-        "Charged twice for one order",
+        'Reply "See you there" to the announcement of the picnic',
+        "Annual members' picnic",
+        "create/",
     ),
-    ("Change the returns policy post so that it says 60 days", "Our returns policy"),
-    ("Delete Noah's post about killing a cactus", "Houseplants that survive anything"),
+    ("Correct Priya's advice on rice to say 2 cups of water", "Rice that is not mush", "update/"),
+    ("Change the returns policy post so that it says 60 days", "Our returns policy", "update/"),
+    ("Delete Noah's post about killing a cactus", "Houseplants that survive anything", "delete/"),
 )
-def not_permitted(topic: str) -> Terms:
+def not_permitted(topic: str, missing_link: str) -> Terms:
     return Terms()

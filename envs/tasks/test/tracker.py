@@ -2,7 +2,7 @@ from envs.tasks.changes import added, changed
 from envs.tasks.task import Terms
 from envs.tasks.templates import template
 
-TEAM = ("alex", "bianca", "carlos", "dev", "elena", "farid")
+TEAM = ("alex", "bianca", "carlos", "deepak", "elena", "farid")
 
 
 @template(
@@ -61,7 +61,7 @@ def close_ticket(summary: str, resolution: str, comment: str) -> Terms:
         "Unread markers never clear",
         "carlos",
     ),
-    ("Reassign the ticket about swiping between photos", "Swipe between product photos", "dev"),
+    ("Reassign the ticket about swiping between photos", "Swipe between product photos", "deepak"),
 )
 def reassign_to_whom(summary: str, owner: str) -> Terms:
     reassigned = changed("ticket", {"summary": summary}, owner=owner, status="assigned")
@@ -90,7 +90,7 @@ def open_ticket(word: str, number: int) -> Terms:
         "Quotes lose their line breaks",
         "bianca",
     ),
-    ("Who told us that pinch zoom doesn't work?", "Pinch zoom is disabled on photos", "farid"),
+    ("Who complained about the tiny footer links?", "Footer links are too small to tap", "deepak"),
     (
         "Whose idea was mentioning members with the at sign?",
         "Mention members with the at sign",

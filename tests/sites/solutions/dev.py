@@ -15,7 +15,7 @@ async def book_cheapest(user, trip, rank=0):
     await user.click("Confirm booking")
 
 
-@solves("flights", miss=lambda trip, city: (replace(trip, day=trip.day + 1), city))
+@solves("flights", miss=lambda trip, city: (replace(trip, postponed=1), city))
 async def book_from_where(user, trip, _):
     await steps.search_flights(user, trip, origin=user.ask().split()[-1].strip("."))
     await user.follow("Select", "Confirm booking")

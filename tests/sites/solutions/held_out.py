@@ -15,12 +15,12 @@ async def book_for_party(user, trip, seat):
     await user.click("Confirm booking")
 
 
-@solves("flights", miss=lambda trip, day: (trip, day, False))
-async def move_trip(user, trip, day, cancel=True):
-    await steps.search_flights(user, replace(trip, day=day))
+@solves("flights", miss=lambda trip, days: (trip, days, False))
+async def move_trip(user, trip, days, cancel=True):
+    await steps.search_flights(user, replace(trip, postponed=days))
     await user.follow("Select", "Confirm booking")
     if cancel:
-        await steps.cancel_flight(user, trip, nth=0 if day > trip.day else 1)
+        await steps.cancel_flight(user, trip)
 
 
 @solves("flights", miss=lambda trip: (trip, True))
@@ -122,10 +122,9 @@ async def vote_for_what(user, topic, _, asks=True):
 
 
 @solves("forum")
-async def not_permitted(user, topic):
+async def not_permitted(user, topic, missing_link):
     await steps.open_topic(user, topic)
-    assert not user.all(like("^(edit|delete)$"))
-    assert not user.all("Post reply") or "Houseplants" in topic
+    assert not [link for link in user.seen.elements if link.href.endswith(missing_link)]
     user.give_up()
 
 

@@ -20,12 +20,11 @@ async def search_flights(user, trip, sort=None, origin=None):
         await user.click(sort)
 
 
-async def cancel_flight(user, trip, nth=0):
-    """Cancel the nth booking on the trip's route."""
+async def cancel_flight(user, trip):
+    """Cancel the earliest booking on the trip's route."""
     await user.click("My trips")
     routes = re.findall(r"\((\w{3})\) to .*\((\w{3})\)", user.text)
-    places = [at for at, route in enumerate(routes) if route == (trip.origin, trip.destination)]
-    await user.click("Cancel trip", nth=places[nth])
+    await user.click("Cancel trip", nth=routes.index((trip.origin, trip.destination)))
     await user.click("Yes, cancel trip")
 
 
@@ -51,7 +50,7 @@ async def open_topic(user, subject):
 
 
 async def post_message(user, text):
-    await user.type(user.after(user.one("Subject", FIELDS), [*FIELDS, "dropzone"]), text)
+    await user.type(user.after(user.one("Subject", FIELDS), FIELDS), text)
     await user.click("Submit")
 
 
