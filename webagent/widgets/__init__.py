@@ -1,0 +1,1 @@
+"""Parts of the terminal interface. They show what they are given and know no agent."""
