@@ -44,6 +44,10 @@ class Progress:
     """What was just kept or rejected."""
 
     @property
+    def tally(self) -> str:
+        return f"{self.pages} kinds of page, {self.kept} kept, {self.rejected} rejected"
+
+    @property
     def spent(self) -> float:
         """The share of the budget that is used up."""
         return min(1, max(self.kept / self.budget.demos, self.seconds / 60 / self.budget.minutes))

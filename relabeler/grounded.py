@@ -113,7 +113,7 @@ def _detail(field: Field, value: str) -> str:
     if field.kind == "text":
         value = f'"{value}"'
     elif field.kind == "suggest":
-        value = value.partition(" (")[0]
+        value = field.example
     return f", {name} {value}" if is_content(name) else f" {name} {value}"
 
 

@@ -39,6 +39,13 @@ class Step:
         return describe(self.action, self.before)
 
     @property
+    def summary(self) -> str:
+        """The description, less an answer or a question, which is shown elsewhere."""
+        if isinstance(self.action, Stop | GiveUp | AskUser):
+            return self.action.verb.replace("_", " ")
+        return self.description
+
+    @property
     def held_write(self) -> Write | None:
         return next((write for write in self.after.writes if not write.sent), None)
 

@@ -44,6 +44,8 @@ class Field(BaseModel):
     multiline: bool = False
     minimum: str = ""
     maximum: str = ""
+    example: str = ""
+    """A suggestion that the site once offered for it."""
 
 
 def is_field(element: Element) -> bool:

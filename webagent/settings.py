@@ -12,6 +12,7 @@ from envs import SetupError, site_key
 LOCAL_PREFIX = "local:"
 DEFAULT_MODEL = f"{LOCAL_PREFIX}HuggingFaceTB/SmolLM2-360M-Instruct"
 DEFAULT_SITE = "flights"
+MAX_GOAL_CHARACTERS = 10_000
 EVALUATION_SEEDS = range(5)
 """Never used for learning."""
 
@@ -84,6 +85,11 @@ class Settings(BaseModel):
 
     def secret_values(self) -> dict[str, str]:
         return {name: os.environ[name] for name in self.secrets}
+
+    def redact(self, text: str) -> str:
+        for name, value in self.secret_values().items():
+            text = text.replace(value, "{{" + name + "}}")
+        return text
 
     def http_credentials(self) -> tuple[str, str] | None:
         if self.http_auth is None:

@@ -5,6 +5,13 @@ import re
 from rich.text import Text
 
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+HEADLINES = {
+    "done": ("Done", "bold green"),
+    "infeasible": ("Not done", "bold yellow"),
+    "needs_user": ("Needs you", "bold yellow"),
+    "limit": ("Not done", "bold yellow"),
+    "error": ("Error", "bold red"),
+}
 
 
 def printable(text: str, style: str = "") -> Text:

@@ -19,10 +19,15 @@ from webagent.loop import Asker, run_episode
 from webagent.memory.retrieval import nearest
 from webagent.memory.store import Store
 from webagent.models.model import Model, Usage
-from webagent.settings import DEFAULT_MODEL, DEFAULT_SITE, Settings, learning_seed
+from webagent.settings import (
+    DEFAULT_MODEL,
+    DEFAULT_SITE,
+    MAX_GOAL_CHARACTERS,
+    Settings,
+    learning_seed,
+)
 
-MAX_GOAL_CHARACTERS = 10_000
-FIRST_VISIT = Budget(demos=7, minutes=1)
+FIRST_VISIT = Budget(demos=7, minutes=5)
 
 
 class Agent:
@@ -62,7 +67,7 @@ class Agent:
             gate = WriteGate(store, settings.site_name, self._approve, open=writes_allowed)
             async with open_env(settings, gate, seed) as env:
                 if not (goal := goal or await env.goal()):
-                    raise SetupError("say what to do with --goal")
+                    raise SetupError("no goal was given, and this site sets none")
                 model = None if settings.policy == "random" else await self.model()
                 if model and settings.model == DEFAULT_MODEL:
                     yield Notice(
@@ -137,12 +142,10 @@ class Agent:
         if goal is None:
             return None
         if not goal.strip():
-            raise SetupError("the goal is empty; say what to do with --goal")
+            raise SetupError("the goal is empty; say what to do")
         if len(goal) > MAX_GOAL_CHARACTERS:
             raise SetupError(f"a goal may have at most {MAX_GOAL_CHARACTERS:,} characters")
-        for name, value in self.settings.secret_values().items():
-            goal = goal.replace(value, "{{" + name + "}}")
-        return goal.strip().encode(errors="replace").decode()
+        return self.settings.redact(goal).strip().encode(errors="replace").decode()
 
 
 def _outcome(episode: Episode, check: Check | None) -> tuple[Status, str]:

@@ -35,6 +35,22 @@ class Result:
     check: Check | None
     """What a bundled site says of the outcome, which the agent never sees."""
 
+    @property
+    def evidence(self) -> list[str]:
+        lines = []
+        if self.check and self.check.records:
+            lines.append(f"The site's records: {self.check.records}")
+        if self.check and self.check.reward is not None:
+            lines.append(f"The site's reward: {self.check.reward:g}")
+        return lines
+
+    @property
+    def cost(self) -> str:
+        return (
+            f"Episode {self.episode}: {len(self.steps)} steps, {self.usage.calls} model calls, "
+            f"{self.usage.prompt_tokens:,} prompt tokens, {self.seconds:.1f} s"
+        )
+
     def as_json(self) -> dict[str, Any]:
         steps = [
             {

@@ -42,10 +42,8 @@ def load_model(settings: Settings) -> Model:
     return LocalModel(settings.model, folder)
 
 
-def open_env(
-    settings: Settings, approve_write: WriteApprover, seed: int
-) -> AbstractAsyncContextManager[BrowserEnv]:
-    options: dict[str, Any] = {
+def browser_options(settings: Settings) -> dict[str, Any]:
+    return {
         "headed": settings.headed,
         "browser": settings.browser,
         "attach": settings.attach,
@@ -56,6 +54,12 @@ def open_env(
         "upload_dir": settings.upload_dir,
         "download_dir": settings.download_dir,
     }
+
+
+def open_env(
+    settings: Settings, approve_write: WriteApprover, seed: int
+) -> AbstractAsyncContextManager[BrowserEnv]:
+    options = browser_options(settings)
     if settings.url is None:
         return open_site(settings.site_name, seed=seed, **options)
     return open_page(settings.url, approve_write=approve_write, **options)

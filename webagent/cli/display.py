@@ -11,20 +11,13 @@ from rich import progress as bars
 from rich.console import Console
 from rich.text import Text
 
-from envs import AskUser, GiveUp, Stop, Write
+from envs import Write
 from webagent.api import Approval, Event, Notice, Progress, Result, Started
 from webagent.episode import Step
-from webagent.terminal import printable
+from webagent.terminal import HEADLINES, printable
 
 E = TypeVar("E", bound=Event)
 
-HEADLINES = {
-    "done": ("Done", "bold green"),
-    "infeasible": ("Not done", "bold yellow"),
-    "needs_user": ("Needs you", "bold yellow"),
-    "limit": ("Not done", "bold yellow"),
-    "error": ("Error", "bold red"),
-}
 APPROVALS = {"y": Approval.ONCE, "yes": Approval.ONCE, "a": Approval.RUN, "r": Approval.ONLY_READS}
 
 
@@ -61,7 +54,7 @@ class Display:
 
     async def approve(self, write: Write) -> Approval:
         answer = await self.read_line(
-            f"{write.control} wants to send {write.method} {write.endpoint}.\n"
+            f"{write.request}\n"
             "Allow it? [y] once, [a] all in this run, [r] that endpoint only reads, [N] no: "
         )
         return APPROVALS.get((answer or "").lower(), Approval.NO)
@@ -87,7 +80,7 @@ class Display:
                 self._bar.start()
         self._learning = progress
         self._bar.update(
-            self._bar.task_ids[0], completed=progress.spent, description=_tally(progress)
+            self._bar.task_ids[0], completed=progress.spent, description=progress.tally
         )
         if progress.news:
             self.note(f"  {progress.news}")
@@ -96,14 +89,13 @@ class Display:
         if self._learning:
             if not self._bar.disable:
                 self._bar.stop()
-            self.note(f"Learnt in {self._learning.seconds:.0f} s: {_tally(self._learning)}.")
+            self.note(f"Learnt in {self._learning.seconds:.0f} s: {self._learning.tally}.")
             self._learning = None
 
     def _show_step(self, step: Step) -> None:
         self._steps += 1
         decision = step.decision
-        said_elsewhere = isinstance(step.action, Stop | GiveUp | AskUser)
-        words = step.action.verb.replace("_", " ") if said_elsewhere else step.description
+        words = step.summary
         origin = (f"{decision.source:<8}", "cyan")
         self._console.print(Text.assemble((f"{self._steps:>3} ", "dim"), origin, printable(words)))
         if decision.reply and decision.thought:
@@ -114,14 +106,9 @@ class Display:
     def _show_result(self, result: Result) -> None:
         headline, style = HEADLINES[result.status]
         self._console.print(Text.assemble((f"{headline}: ", style), printable(result.answer)))
-        if result.check and result.check.records:
-            self._console.print(printable(f"The site's records: {result.check.records}"))
-        if result.check and result.check.reward is not None:
-            self._console.print(f"The site's reward: {result.check.reward:g}")
-        self.note(
-            f"Episode {result.episode}: {len(result.steps)} steps, {result.usage.calls} model "
-            f"calls, {result.usage.prompt_tokens:,} prompt tokens, {result.seconds:.1f} s"
-        )
+        for line in result.evidence:
+            self._console.print(printable(line))
+        self.note(result.cost)
 
     async def read_line(self, prompt: str) -> str | None:
         """Read a line in a daemon thread, so that the browser is served and Ctrl+C still exits."""
@@ -136,7 +123,3 @@ class Display:
         line.set_running_or_notify_cancel()
         Thread(target=read, daemon=True).start()
         return await asyncio.wrap_future(line)
-
-
-def _tally(progress: Progress) -> str:
-    return f"{progress.pages} kinds of page, {progress.kept} kept, {progress.rejected} rejected"

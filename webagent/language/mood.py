@@ -2,7 +2,7 @@
 
 import re
 
-from webagent.language.words import WORD, find, is_negated, stem
+from webagent.language.words import WORD, Span, find, is_negated, stem
 
 _LEAD_IN = (
     r"(?:^|[.,;:!?]\s*|\b(?:please|just|you|and|then|only|first"
@@ -15,26 +15,53 @@ LOOK_UP = re.compile(
     re.IGNORECASE,
 )
 QUESTION = re.compile(
-    r"(?:^|[.;:!?]\s*)(?:(?:hi|hey|hello|so)\W+)?(?:what|which|when|where|who|why|how(?!\sabout)"
+    r"(?:^|[.;:!?]\s*)(?:(?:hi|hey|hello|so)\W+)?(?:whats?|which|when|where|who|why|how(?!\sabout)"
     r"|(?:is|are|does|did|do|has|have)\s(?:there|the|my|our|you|any|I)|any)\b"
     r"|\b(?:how\s(?:much|many|long)|what(?:['’]s|\s(?:is|are|time|does|would)))\b",
     re.IGNORECASE,
 )
 ALTERATION = re.compile(
     rf"{_LEAD_IN}(cancel|delete|remove|undo|refund|change|modify|edit|update|move|reschedule"
-    r"|switch|upgrade|check\s(?:in|out))\b",
+    r"|switch|upgrade|fix|correct|check\s(?:in|out))\b",
+    re.IGNORECASE,
+)
+DESIRE = re.compile(
+    r"\b(?:needs?|want|wanna|wish|require|gotta|must|(?:like|have|got|trying|looking)\sto|d\slike"
+    r"|looking\sfor|(?:can|could|would|will)\s(?:you|u|I)|please|pls|plz|let['’]?s)\b"
+    rf"|{_LEAD_IN}\w+\s(?:me|us)\b",
+    re.IGNORECASE,
+)
+SETTLED = re.compile(
+    r"\b(?:already|no\slonger|any\s?more|never\s?mind|hold\soff|anything\sbut|not\s(?:yet|sure)"
+    r"|(?:not|dont)\s(?:need|want)|maybe|might|thinking|considering)\b|n['’]t\s(?:need|want)\b",
     re.IGNORECASE,
 )
 
 
+def inquiring_words(request: str) -> list[Span]:
+    return find(QUESTION, request) + find(LOOK_UP, request)
+
+
 def seeks_information(request: str) -> bool:
-    return bool(QUESTION.search(request) or LOOK_UP.search(request))
+    return bool(inquiring_words(request))
+
+
+def orders(request: str, verb: str) -> bool:
+    """Whether it says outright to do this."""
+    return bool(re.search(rf"{_LEAD_IN}(?:so\s)?{re.escape(verb)}\b", request, re.IGNORECASE))
 
 
 def only_asks(request: str, verb: str) -> bool:
-    """Whether it seeks information, without also asking for the verb to be carried out."""
-    order = rf"{_LEAD_IN}{re.escape(verb)}\b"
-    return seeks_information(request) and not re.search(order, request, re.IGNORECASE)
+    return seeks_information(request) and not orders(request, verb)
+
+
+def voices_desire(request: str) -> bool:
+    return bool(DESIRE.search(request))
+
+
+def holds_back(request: str) -> bool:
+    """Whether it says that something is done already, not wanted, or not yet decided."""
+    return bool(SETTLED.search(request))
 
 
 def forbids(request: str, verb: str) -> bool:

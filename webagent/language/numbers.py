@@ -13,13 +13,17 @@ WHOLE = rf"(?:\d{{1,6}}|{'|'.join(reversed(NUMBER_WORDS))})"
 NUMBER = re.compile(
     rf"(?<![\w.])(?!one\b)(?:\d[\d,]*\d(?:\.\d+)?|\d\.\d+|{WHOLE})(?!\w)", re.IGNORECASE
 )
+QUANTITY = re.compile(
+    rf"{NUMBER.pattern}|\b(?:\d+\w+|dozen|couples?|several|pair)\b", re.IGNORECASE
+)
+"""Anything that gives an amount or a position, whether or not it can be read as a number."""
 
-PLACES = r"(?:passenger|travell?er|guest|attendee|ticket|seat|place|person)s?|people|pax|ppl"
+PLACES = r"(?:passenger|travell?er|guest|attendee|ticket|seat|place|person)s?|people|pax|ppl|tix"
 PERSON = (
     r"(?:adult|grown-?up|senior|student|kid|infant|toddler|teen(?:ager)?|son|daughter|parent"
     r"|grandparent|brother|sister|sibling|cousin|friend|colleague|co-?worker|teammate|other"
     r"|roommate|client|employee|partner|assistant)s?|child(?:ren)?|baby|wife|husband|spouse"
-    r"|girlfriend|boyfriend|fianc[eé]e?|mother|father|mom|mum|dad|grand[mp]a|boss|family|team"
+    r"|girlfriend|boyfriend|fianc[eé]e?|mother|father|mom|mum|dad|grand[mp]a|boss|family|team|gf|bf"
 )
 _MEMBER = (
     rf"\b(?:(?P<self>me|myself|I)|(?:(?:my|our|his|her|an?)\s+)?(?:(?P<count>{WHOLE})\s*)?"
@@ -34,11 +38,19 @@ TOTAL = re.compile(
     rf"|\bfor\s({WHOLE})\b(?=\s*(?:$|[^\w\s-]|(?:on|in|from|to|at|for|please|with)\b))",
     re.IGNORECASE,
 )
+PARTY_WORD = re.compile(
+    rf"(?<![a-z])(?:{WHOLE}|{PERSON}|{PLACES}|party|group|total|x)(?![a-z])|\d+", re.IGNORECASE
+)
+ALONG = re.compile(r"\b(?:with|w/|bring(?:ing)?|tak(?:e|ing))\s$")
+MET_THERE = re.compile(
+    r"\b(?:visit|see|meet|join|stay|spend|be|here|up|time|dinner|lunch|interview)(?:ing)?"
+    r"\s(?:(?:\w+\s){0,2}with\s)?$"
+)
 PAIR = re.compile(r"\b(?:both of us|us both|(?:a|as a) couple\b(?! of)|a pair of)", re.IGNORECASE)
-ALONE = re.compile(r"\b(?:just me|only me|solo|alone|by myself)\b", re.IGNORECASE)
+ALONE = re.compile(r"\b(?:just me|only me|solo|alone|by myself|on my own)\b", re.IGNORECASE)
 COMPANY = re.compile(
-    rf"\b(?:we|(?-i:us))\b|\b(?:with|bringing|taking)\s(?:\w+\s){{1,3}}?(?:{PERSON})\b"
-    rf"|\b(?:and|plus)\s(?:I|me|myself)\b(?=\s*(?:$|[,.]|are\b|from\b))|\bme\s(?:and|plus)\b"
+    rf"\b(?:we|(?-i:us))\b|\b(?:with|w/|bring(?:ing)?|tak(?:e|ing))\s(?:\w+\s){{1,3}}?(?:{PERSON})\b"
+    rf"|\b(?:and|plus)\s(?:I|me|myself)\b(?=\s*(?:$|[,.]|are\b|from\b))|\bme\s?(?:(?:and|n|plus)\b|[&+])"
     rf"|\b(?:{PERSON})\s(?:is|are)\s(?:also\s)?(?:coming|joining)\b",
     re.IGNORECASE,
 )
@@ -89,13 +101,15 @@ def _parties(text: str) -> list[HeadCount]:
         people = [m for m in members if not re.fullmatch(PLACES, m["who"] or "", re.IGNORECASE)]
         before = text[: members[0].start()].lower()
         counted = any(member["count"] for member in people)
-        if before.endswith(("with ", "visit ", "visiting ", "see ", "meet ", "meeting ")):
-            continue  # they may or may not be coming along
+        if MET_THERE.search(before):
+            continue
+        along = bool(ALONG.search(before)) and not any(member["self"] for member in members)
         if len(members) > 1 and any(member["self"] for member in members[:-1]):
             people = members  # "me and 2 guests"
-        if len(people) > 1 or counted or (before.endswith("for ") and people and people[0]["who"]):
+        on_behalf = before.endswith("for ") and people and people[0]["who"]
+        if len(people) > 1 or counted or on_behalf or (along and people):
             sizes = [_size(member) for member in people]
-            total = None if None in sizes else sum(filter(None, sizes))
+            total = None if None in sizes else along + sum(filter(None, sizes))
             parties.append(HeadCount(total, [Span.of(member) for member in people]))
     return parties
 

@@ -50,16 +50,16 @@ class RoutinePolicy(Procedure):
                 yield decision
         if relative_address(self.seen.url) != routine.start:
             yield self._do(Goto(urljoin(self.seen.url, routine.start)), "The routine starts here.")
-        commit = next((stage for stage in routine.stages if stage.writes), routine.stages[-1])
+        commit = next((stage for stage in routine.stages if stage.writes), None)
         for stage in routine.stages:
             for field in stage.fields:
                 async for decision in self._fill(plan, field):
                     yield decision
             control = self._choose(plan, stage)
-            if stage is commit and routine.writes and (unused := await plan.unused(self.episode)):
-                yield self._do(AskUser(f"I found no place for {unused}. Go ahead without it?"))
+            if stage is commit and (doubt := await plan.doubt(self.seen)):
+                yield self._do(AskUser(doubt), "This step cannot be taken back.")
                 if not AGREEMENT.fullmatch(self.episode.steps[-1].user_reply or ""):
-                    raise Stuck(f"I stopped before “{stage.name}”, with no place for {unused}.")
+                    raise Stuck(f"I stopped before “{stage.name}”, as you did not say yes.")
             yield self._do(Click(control.ref), f"Next in “{routine.intent}”.")
             self._check()
         sent = any(write.sent for step in self.episode.steps for write in step.after.writes)

@@ -3,17 +3,17 @@
 import re
 from collections.abc import Sequence
 from datetime import date
+from itertools import pairwise
 
 from webagent.forms import Field
 from webagent.language.dates import CLOCK, clock_time, find_dates
-from webagent.language.numbers import NUMBER, head_count, number
+from webagent.language.numbers import NUMBER, PARTY_WORD, head_count, number
 from webagent.language.words import (
     QUOTED,
     WORD,
     Span,
     find,
     is_content,
-    is_negated,
     mentions,
 )
 from webagent.models.encoder import likeness
@@ -21,6 +21,7 @@ from webagent.models.model import Scorer
 from webagent.routines.copying import assign
 from webagent.routines.options import Reading, read_choice, read_toggle
 from webagent.routines.request import Request
+from webagent.routines.roles import in_order
 
 PATTERNS = {
     "email": re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"),
@@ -32,17 +33,16 @@ CLAUSE_END = re.compile(r"\s*(?:$|[^\w\s]|and\b)")
 LONGEST_NAME, LONGEST_LINE, LONGEST_TEXT = 4, 8, 40
 """In words."""
 PEOPLE = ("number of people", "guests", "passengers", "party size", "adults")
-CLEAR_LEAD = 0.7
-"""Log odds by which values must suit their fields better than each other's."""
 
 
 class Binding:
     """What a request says of each field. A field that it does not speak of is absent."""
 
-    def __init__(self, model: Scorer, request: Request, today: date) -> None:
+    def __init__(self, model: Scorer, request: Request, intent: str, today: date) -> None:
         self.request = request
         self.readings: dict[str, Reading] = {}
         self._model = model
+        self._intent = intent
         self._today = today
 
     async def bind(self, fields: Sequence[Field], reserved: Sequence[Span] = ()) -> None:
@@ -59,11 +59,12 @@ class Binding:
         counts = of("number") + [field for field in of("choice") if _counts(field)]
         self._people(counts)
         # A description may contain the very words that settle other fields.
-        prose = Request(self.request.text, list(self.request.claimed))
+        prose = Request(self.request.text, self.request.claimed)
         for field in of("choice"):
             if field not in counts:
                 self._note(field, await read_choice(self._model, self.request, field))
         await self._phrases(of("suggest") + [f for f in of("text") if not f.multiline], counts)
+        await self._check_roles([field for field in fields if field.kind == "suggest"])
         for field in of("toggle"):
             self._note(field, read_toggle(self.request, field))
         await self._prose(of("text"), prose)
@@ -107,7 +108,11 @@ class Binding:
         heads = [field for field in counts if likeness(field.name, PEOPLE) > 0.6]
         if len(heads) == 1 and (party := head_count(self._unclaimed_text())):
             value = _count(heads[0], str(party.people)) if party.people else None
-            self._note(heads[0], Reading(value, tuple(party.spans)))
+            # Only the count is spoken for: "two front-row seats" says more than how many.
+            said = [
+                word for word in find(PARTY_WORD, self.request.text) if word.overlaps(party.spans)
+            ]
+            self._note(heads[0], Reading(value, tuple(said)))
 
     async def _phrases(self, fields: list[Field], counts: list[Field]) -> None:
         """Names, short texts and numbers compete for the same words, so they are read together."""
@@ -122,14 +127,20 @@ class Binding:
         candidates += [(field, numbers) for field in counts if numbers and self._may_count(field)]
         if not candidates:
             return
-        best, *others = await assign(self._model, self.request, candidates, names + numbers)
-        rivals = [other for other in others if best.score - other.score < CLEAR_LEAD]
-        for index, ((field, _), span) in enumerate(zip(candidates, best.spans, strict=True)):
-            if span is None:
-                continue
-            moved = any(span in other.spans and other.spans[index] != span for other in rivals)
-            value = _count(field, number(span.text)) if field in counts else span.text
-            self._note(field, Reading(None if moved else value, (span,)))
+        best = (await assign(self._model, self.request, candidates, names + numbers))[0]
+        for (field, _), span in zip(candidates, best.spans, strict=True):
+            if span:
+                value = _count(field, number(span.text)) if field in counts else span.text
+                self._note(field, Reading(value, (span,)))
+
+    async def _check_roles(self, fields: list[Field]) -> None:
+        """Fields that take the same kind of value are easily mixed up, so look at each pair."""
+        for pair in pairwise(field for field in fields if field.name in self.readings):
+            readings = sorted((self.readings[f.name] for f in pair), key=lambda each: each.spans)
+            spans = [reading.spans[0] for reading in readings]
+            ordered = await in_order(self._model, self.request, self._intent, pair, spans)
+            for field, reading in zip(pair, readings if ordered else readings[::-1], strict=True):
+                self.readings[field.name] = Reading(None) if ordered is None else reading
 
     async def _prose(self, fields: list[Field], prose: Request) -> None:
         for field in fields:
@@ -148,16 +159,24 @@ class Binding:
                 self._note(field, Reading(best.used[0].text, tuple(best.used)))
 
     def _candidates(self, field: Field, unread: list[Span]) -> list[Span]:
-        longest = LONGEST_NAME if field.kind == "suggest" else LONGEST_LINE
-        spans = []
-        for span in self.request.phrases(longest):
+        def meaningful(word: str) -> bool:
+            return is_content(word) or (word[0].isupper() and word != "I")
+
+        def is_name(span: Span) -> bool:
+            numeric = span.text.isdigit() and not field.example.isdigit()
+            joined = not re.search(r"[^\w\s.'’]", span.text)
             words = WORD.findall(span.text)
-            edges = words if field.kind == "suggest" else (words[0], words[-1])
-            meaningful = all(is_content(word) or word[0].isupper() for word in edges)
-            refused = field.kind == "suggest" and is_negated(self.request.text, span)
-            if meaningful and not refused and not span.overlaps(unread):
-                spans.append(span)
-        return spans
+            return all(map(meaningful, words)) and joined and not numeric
+
+        def is_phrase(span: Span) -> bool:
+            words = WORD.findall(span.text)
+            return meaningful(words[0]) and meaningful(words[-1])
+
+        if field.kind == "suggest":
+            spans = filter(is_name, self.request.phrases(LONGEST_NAME))
+        else:
+            spans = filter(is_phrase, self.request.phrases(LONGEST_LINE))
+        return [span for span in spans if not span.overlaps(unread)]
 
     def _may_count(self, field: Field) -> bool:
         """A stray number changes a default only if the request also names the field."""

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from webagent.forms import Field
-from webagent.language.words import Span
+from webagent.language.words import Span, is_content
 from webagent.models.model import Scorer
 from webagent.routines.request import Request
 
 NONE = "none"
 BEAM = 3
-LABEL_BONUS = 2.0
+CUE_BONUS = 4.0
 """Log odds in favour of a span that comes right after the field's own label."""
 NAME_BONUS = 2.0
-"""Log odds in favour of putting a name to use."""
+"""Log odds for each word of a name that is put to use, and for each field that gets a name."""
 
 FILLED_FORMS = """\
 Each request is followed by the form that was filled in for it.
@@ -92,12 +92,10 @@ async def assign(
     return beam
 
 
-async def rank_options(model: Scorer, request: Request, field: Field) -> dict[str, float]:
-    """The log odds of each option against the request having named none."""
-    label = f"{field.name} ({', '.join(field.options)})"
-    prompt = f"{FILLED_FORMS}Request: {request.text}\n{label}:"
-    unnamed, *scores = await model.score([(prompt, f" {o}\n") for o in (NONE, *field.options)])
-    return {option: score - unnamed for option, score in zip(field.options, scores, strict=True)}
+async def likeliest_option(model: Scorer, request: Request, field: Field) -> str:
+    prompt = f"{FILLED_FORMS}Request: {request.text}\n{field.name} ({', '.join(field.options)}):"
+    scores = await model.score([(prompt, f" {option}\n") for option in field.options])
+    return max(zip(scores, field.options, strict=True))[1]
 
 
 def _form(request: Request, fields: list[Field], partial: Assignment) -> str:
@@ -113,4 +111,7 @@ def _line(span: Span | None) -> str:
 def _bonus(request: Request, field: Field, span: Span | None, names: Sequence[Span]) -> float:
     if span is None:
         return 0.0
-    return LABEL_BONUS * request.follows_label(span, field.name) + NAME_BONUS * span.overlaps(names)
+    named = sum(name.overlaps([span]) for name in names)
+    # "To" also comes before verbs, so a label such as that one counts only before a name.
+    cued = request.cue(span, field) if named or is_content(field.name) else 0
+    return CUE_BONUS * cued + NAME_BONUS * (named + bool(named))

@@ -2,15 +2,29 @@
 
 from collections.abc import Sequence
 
-from webagent.language.mood import alterations, forbids, only_asks, seeks_information
-from webagent.language.words import WORD, Span, is_content, stem, stems
+from webagent.language.direction import direction_of_label
+from webagent.language.mood import (
+    alterations,
+    forbids,
+    inquiring_words,
+    only_asks,
+    orders,
+    seeks_information,
+)
+from webagent.language.words import WORD, Span, is_content, is_negated, mentions, stem, stems
 from webagent.models.encoder import RELATED, likeness
 from webagent.models.model import Scorer
 from webagent.routines.request import Request
 from webagent.routines.routine import Routine
 
-RIVAL_LEAD = 4.0
+RIVAL_LEAD = 1.0
 """Log odds by which a purpose in the request's own words must beat the routine's to rule it out."""
+KIND_ODDS = 4.0
+"""Log odds by which a phrase must suit a choice about the routine's object, over any other talk."""
+CLOSE, FAINTLY_RELATED = 0.55, 0.35
+OBTAINING = frozenset(
+    stems("arrange book buy grab order organise purchase reserve schedule secure")
+)
 LONGEST_PURPOSE = 4
 SHORTLIST = 6
 
@@ -56,25 +70,70 @@ async def rank(model: Scorer, goal: str, routines: Sequence[Routine]) -> list[Ro
 
 
 async def wants_something_else(model: Scorer, request: Request, routine: Routine) -> bool:
-    """Whether the words that no field took spell a much likelier purpose than the routine's."""
-    if not routine.fields or not routine.writes:  # here, filled fields are too little evidence
-        spare = " ".join(word.text for word in request.words())
-        if likeness(routine.intent, [request.text, spare]) < RELATED:
+    """Whether words that are foreign to the routine spell a likelier purpose than its own."""
+    verb, *_, thing = routine.intent.split()
+    on_topic = mentions(request.text, thing) or likeness(request.text, [routine.intent]) >= RELATED
+    if not on_topic and not (routine.fields and routine.writes):
+        return True  # only a form that takes all the values and is sent speaks for itself
+    if not routine.fields and not routine.lists:
+        named = await request.names(model)
+        if any(stem(name.text) not in routine.vocabulary for name in named):
             return True
-    verb = routine.intent.split()[0]
-    phrases = [p.text.lower() for p in request.phrases(LONGEST_PURPOSE) if _has_meaning(p)]
+    if not routine.writes and seeks_information(request.text):
+        request = Request(request.text, request.claimed + inquiring_words(request.text))
+    elif seeks_information(routine.intent):  # a search is only the first half of most jobs
+        routine = routine.model_copy(update={"vocabulary": frozenset()})
+    if orders(request.text, routine.intent):
+        return False
+    foreign = foreign_words(request, routine)
+    endings = {word.end for word in foreign}
+    phrases = [p for p in request.phrases(LONGEST_PURPOSE) if p.end in endings and _is_whole(p)]
     rivals = {
         rival
-        for phrase in phrases
+        for phrase in (phrase.text.lower() for phrase in phrases)
         for rival in (phrase, f"{verb} a {phrase}", f"{phrase} {routine.intent.partition(' ')[2]}")
-        if " " in rival and not set(stems(rival)) <= {*stems(routine.intent), "a"}
     }
-    purposes = [routine.intent, *sorted(rivals)]
+    if not rivals:
+        return False
     prompt = _prompt(request.text, [routine])
-    own, *scores = await model.score([(prompt, f" {purpose}\n") for purpose in purposes])
-    # A search is the first half of many jobs, so it never gets the benefit of a doubt.
-    strict = seeks_information(routine.intent) and not seeks_information(request.text)
-    return max(scores, default=own) - own > (0 if strict else RIVAL_LEAD)
+    own, *scores = await model.score([(prompt, f" {p}\n") for p in (routine.intent, *rivals)])
+    return max(scores) - own > RIVAL_LEAD
+
+
+async def unoffered_kinds(model: Scorer, request: Request, routine: Routine) -> list[Span]:
+    """Spare words that ask for a kind of the routine's object, as "refundable" does of a room."""
+    text, thing, foreign = request.text, routine.intent.split()[-1], foreign_words(request, routine)
+    heads = {head.start - 1 for head in mentions(text, thing)}
+    modifiers = [word for word in foreign if word.end in heads and text[word.end] in " -"]
+    phrases = [
+        phrase
+        for phrase in request.phrases(2)
+        if any(word.start == phrase.start for word in foreign)
+        and _is_whole(phrase)
+        and not is_negated(text, phrase)
+        and (" " in phrase.text or likeness(thing, [phrase.text]) >= FAINTLY_RELATED)
+    ]
+    contexts = (
+        f"When you {routine.intent}, you must choose whether you want a",
+        "It was all about a",
+    )
+    pairs = [(context, f" {phrase.text.lower()}") for phrase in phrases for context in contexts]
+    scores = await model.score(pairs) if pairs else []
+    odds = (choice - neutral for choice, neutral in zip(scores[::2], scores[1::2], strict=True))
+    return modifiers + [p for p, each in zip(phrases, odds, strict=True) if each > KIND_ODDS]
+
+
+def foreign_words(request: Request, routine: Routine) -> list[Span]:
+    """The spare words that neither stand on the routine's pages nor mean what it does."""
+    own = [word for word in WORD.findall(routine.intent) if is_content(word)]
+    known = routine.vocabulary | (OBTAINING if stem(own[0]) in OBTAINING else set())
+    return [
+        word
+        for word in request.words()
+        if stem(word.text) not in known
+        and direction_of_label(word.text) is None
+        and likeness(word.text, own) < CLOSE
+    ]
 
 
 def _allows(goal: str, routine: Routine) -> bool:
@@ -85,7 +144,7 @@ def _allows(goal: str, routine: Routine) -> bool:
     return {stem(each) for each in alterations(goal)} <= set(stems(words))
 
 
-def _has_meaning(phrase: Span) -> bool:
+def _is_whole(phrase: Span) -> bool:
     words = WORD.findall(phrase.text)
     return is_content(words[0]) and is_content(words[-1])
 

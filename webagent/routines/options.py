@@ -1,27 +1,29 @@
 """Read a request for a field that offers its own values: a list of options, or a checkbox."""
 
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 from webagent.forms import NO, YES, Field
 from webagent.language.words import (
     CLAUSE,
     NEGATION,
+    WORD,
     Span,
     content_stems,
     find,
     is_negated,
     mentions,
+    plain,
 )
 from webagent.models.encoder import RELATED, SYNONYM, likeness
 from webagent.models.model import Scorer
-from webagent.routines.copying import rank_options
+from webagent.routines.copying import likeliest_option
 from webagent.routines.request import Request
 
 SAME_SENSE = -2.0
 OTHER_SENSE = -4.5
 """Log odds of the request with a sibling option in the word's place."""
-IMPLIED = 1.5
-"""Log odds by which the model must prefer an option that the request never names."""
+MISSPELT = 0.8
 SIBLINGS_TRIED = 4
 MAX_RANKED_OPTIONS = 30
 
@@ -41,11 +43,12 @@ async def read_choice(model: Scorer, request: Request, field: Field) -> Reading 
         if not is_negated(request.text, span)
     ]
     meant = {option: span for sense, option, span in named if sense >= SAME_SENSE}
-    if len(meant) == 1:
+    unsure = {option for sense, option, _ in named if sense > OTHER_SENSE} - {field.value}
+    if len(meant) == 1 and unsure <= meant.keys():
         return Reading(next(iter(meant)), tuple(meant.values()))
-    if not field.value and not meant and len({option for _, option, _ in named}) == 1:
+    if not field.value and len({option for _, option, _ in named}) == 1:
         return Reading(named[0][1], (named[0][2],))
-    if any(sense > OTHER_SENSE and option != field.value for sense, option, _ in named):
+    if unsure:
         return Reading(None)
     return None if named else await _implied(model, request, field)
 
@@ -63,17 +66,31 @@ def read_toggle(request: Request, field: Field) -> Reading | None:
 
 
 def _named_options(request: Request, field: Field) -> list[tuple[str, Span]]:
-    """Options that the request spells out or gives a synonym for; a longer one hides a shorter."""
+    """Options that the request spells out or gives another word for. Longer hides shorter."""
     found: list[tuple[str, Span]] = []
     for option in sorted(field.options, key=len, reverse=True):
-        spans = request.free(mentions(request.text, option.partition(" (")[0]))
+        label = option.partition(" (")[0]
+        length = len(WORD.findall(label))
+        roughly = [span for span in request.phrases(length) if _spells(span.text, label)]
+        spans = request.free(mentions(request.text, label)) or roughly
         found += [(option, span) for span in spans if not span.overlaps(s for _, s in found)]
-    for word in request.words() if len(field.options) <= MAX_RANKED_OPTIONS else ():
+    for word in request.words() if 0 < len(field.options) <= MAX_RANKED_OPTIONS else ():
         nearest = max(field.options, key=lambda option: likeness(word.text, [option]))
-        near = likeness(word.text, [nearest]) >= max(SYNONYM, likeness(word.text, [field.name]))
-        if near and not word.overlaps(span for _, span in found):
+        needed = max(SYNONYM, likeness(word.text, [field.name]))
+        if likeness(word.text, [nearest]) >= needed and not word.overlaps(s for _, s in found):
             found.append((nearest, word))
     return found
+
+
+def _spells(text: str, label: str) -> bool:
+    """Whether the text is the label with slips of the finger, or with words cut short."""
+    typed, wanted = ([plain(word) for word in WORD.findall(each)] for each in (text, label))
+    return len(typed) == len(wanted) and all(
+        (len(a) > 3 and b.startswith(a))
+        or (a[0] == b[0] and len(b) > 4 and SequenceMatcher(None, a, b).ratio() >= MISSPELT)
+        or a == b
+        for a, b in zip(typed, wanted, strict=True)
+    )
 
 
 async def _sense(model: Scorer, request: Request, field: Field, option: str, span: Span) -> float:
@@ -86,8 +103,12 @@ async def _sense(model: Scorer, request: Request, field: Field, option: str, spa
     labelled = request.follows_label(span, field.name)
     if labelled or span.text in clauses or " " in span.text or not siblings:
         return 0.0
-    before, after = request.text[: span.start], request.text[span.end :]
-    variants = [f" {before}{each.lower()}{after}\n" for each in (span.text, *siblings)]
+    clause = next(each for each in find(CLAUSE, request.text) if span.overlaps([each]))
+    before, after = (
+        request.text[clause.start : span.start].lstrip(),
+        request.text[span.end : clause.end],
+    )
+    variants = [f" {before}{each.lower()}{after.rstrip()}\n" for each in (span.text, *siblings)]
     contexts = ["Request:", f"{field.name}: {', '.join(field.options)}\nRequest:"]
     scores = await model.score([(context, each) for context in contexts for each in variants])
     halves = scores[: len(variants)], scores[len(variants) :]
@@ -95,15 +116,18 @@ async def _sense(model: Scorer, request: Request, field: Field, option: str, spa
 
 
 async def _implied(model: Scorer, request: Request, field: Field) -> Reading | None:
-    """An option that the request describes in other words, if the model and the encoder agree."""
-    phrases = [phrase.text for phrase in request.phrases(2) if content_stems(phrase.text)]
-    if len(field.options) > MAX_RANKED_OPTIONS or not phrases:
+    """An option that the request describes in other words, if the model and the encoder agree.
+
+    This is too weak to override a default, so it only spares the user a question.
+    """
+    phrases = [phrase.text for phrase in request.phrases(2) if _says_more(phrase, field)]
+    needed = field.required and not field.value
+    if not (needed and phrases and 0 < len(field.options) <= MAX_RANKED_OPTIONS):
         return None
-    odds = await rank_options(model, request, field)
-    likeliest = max(odds, key=odds.__getitem__)
     nearest = max(field.options, key=lambda option: likeness(option, phrases))
-    if likeliest != nearest or likeliest == field.value or likeness(nearest, phrases) < RELATED:
-        return None
-    if not field.value:
-        return Reading(likeliest) if field.required else None
-    return Reading(None) if odds[likeliest] - odds.get(field.value, 0) > IMPLIED else None
+    agreed = nearest == await likeliest_option(model, request, field)
+    return Reading(nearest) if agreed and likeness(nearest, phrases) >= RELATED else None
+
+
+def _says_more(phrase: Span, field: Field) -> bool:
+    return bool(content_stems(phrase.text) - content_stems(field.name))

@@ -1,18 +1,20 @@
 """A routine chosen for a goal, with what the goal says of its fields and what it leaves over."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from webagent.episode import Episode
+from envs import Observation
 from webagent.forms import Field
 from webagent.language.dates import CLOCK, find_dates
-from webagent.language.numbers import NUMBER
-from webagent.language.words import WORD, Span, content_stems, find, join, mentions, stem
+from webagent.language.mood import holds_back, orders, voices_desire
+from webagent.language.numbers import QUANTITY
+from webagent.language.words import WORD, Span, find, join, mentions
 from webagent.models.model import Scorer
 from webagent.routines.binding import Binding
 from webagent.routines.choosing import Wish, measurable_wishes
-from webagent.routines.matching import rank, wants_something_else
+from webagent.routines.matching import foreign_words, rank, unoffered_kinds, wants_something_else
 from webagent.routines.options import Reading
 from webagent.routines.request import Request
 from webagent.routines.routine import Routine, Stage
@@ -20,6 +22,8 @@ from webagent.routines.routine import Routine, Stage
 ROUTINES_TRIED = 3
 MAX_GOAL_WORDS = 150
 OPTIONS_QUOTED = 8
+TERSE = 2
+"""A goal with no more foreign words than this is just a list of values, and so an order."""
 
 
 @dataclass
@@ -50,14 +54,17 @@ class Plan:
         elif 0 < len(field.options) <= OPTIONS_QUOTED:
             question += f" It can be {', '.join(field.options)}."
         if reading and reading.spans:
-            question = f"I could not place “{reading.spans[0].text}”. {question}"
+            return f"I cannot use “{' '.join(span.text for span in reading.spans)}” as it is. {question}"
+        for other in self.routine.fields:
+            if other.kind == field.kind == "suggest" and (value := self.value(other)):
+                question = f"I have “{value}” for “{other.name}”. {question}"
         return question
 
     async def take_answer(self, field: Field, answer: str) -> None:
         if field.kind in ("text", "suggest"):
             value = answer.strip().removeprefix(f"{field.name.lower()} ") or None
         else:
-            binding = Binding(self.model, Request(f"{field.name}: {answer}"), self.today)
+            binding = Binding(self.model, Request(f"{field.name}: {answer}"), "", self.today)
             await binding.bind([field])
             value = binding.readings.get(field.name, Reading(None)).value
         self.readings[field.name] = Reading(value)
@@ -70,22 +77,36 @@ class Plan:
         wide = core = reading.spans[0]
         names = await self.request.names(self.model)
         for name in names:
-            if name.start >= wide.end and text[wide.end : name.start] in (" ", ", ", " ("):
+            if name.start >= wide.end and text[wide.end : name.start] in (" ", "-", ", ", " ("):
                 wide = join(text, wide, name)
         for name in reversed(names):
-            if name.end <= wide.start and text[name.end : wide.start] == " ":
+            if name.end <= wide.start and text[name.end : wide.start] in (" ", "-"):
                 wide = join(text, name, wide)
         return list(dict.fromkeys([wide, core]))
 
-    async def unused(self, episode: Episode) -> str:
+    async def doubt(self, seen: Observation) -> str | None:
+        """What to ask before changing the site, if the goal may not mean quite this."""
+        if unused := await self._unused(seen):
+            return f"I found no place for {unused}. Go ahead without it?"
+        text, intent = self.request.text, self.routine.intent
+        terse = len(foreign_words(self.request, self.routine)) <= TERSE
+        if orders(text, intent.split()[0]) or (
+            not holds_back(text) and (terse or voices_desire(text))
+        ):
+            return None
+        return f"I am not sure that you are asking me to {intent}. Go ahead?"
+
+    async def _unused(self, seen: Observation) -> str:
         """The parts of the goal that look like demands, and that no field or page has met."""
         text = self.request.text
         dates = [mention.span for mention in find_dates(text, self.today)]
-        values = self.request.free([*dates, *find(CLOCK, text), *find(NUMBER, text)])
-        pages = " ".join(step.before.text for step in episode.steps) + episode.seen.text
+        values = self.request.free([*dates, *find(CLOCK, text), *find(QUANTITY, text)])
+        names = await self.request.names(self.model)
+        foreign = foreign_words(self.request, self.routine)
         words = [
-            *(n for n in await self.request.names(self.model) if not _shows(episode.seen.text, n)),
-            *(word for word in self._qualifiers() if not _shows(pages, word)),
+            *(name for name in names if not mentions(seen.text, name.text)),
+            *await unoffered_kinds(self.model, self.request, self.routine),
+            *(word for word in foreign if _is_added_on(text, word)),
         ]
         merged: list[Span] = []
         for span in sorted([*values, *words]):
@@ -96,18 +117,6 @@ class Plan:
             merged.append(span)
         return " or ".join(f"“{span.text}”" for span in merged)
 
-    def _qualifiers(self) -> list[Span]:
-        """The spare words that say what kind of thing is wanted, as "refundable" does a room."""
-        text, spare = self.request.text, self.request.words()
-        verb, *_, thing = self.routine.intent.split()
-        found = []
-        for head in mentions(text, thing):
-            for word in reversed([word for word in spare if word.end < head.start]):
-                if text[word.end : head.start] not in (" ", "-") or stem(word.text) == stem(verb):
-                    break
-                found.append(head := word)
-        return found
-
 
 async def make_plan(
     model: Scorer, goal: str, routines: Sequence[Routine], today: date
@@ -116,9 +125,8 @@ async def make_plan(
     if len(WORD.findall(goal)) > MAX_GOAL_WORDS:
         return None
     for routine in (await rank(model, goal, routines))[:ROUTINES_TRIED]:
-        lists = any(stage.distinctions for stage in routine.stages)
-        wishes = measurable_wishes(goal) if lists else []
-        binding = Binding(model, Request(goal), today)
+        wishes = measurable_wishes(goal) if routine.lists else []
+        binding = Binding(model, Request(goal), routine.intent, today)
         await binding.bind(routine.fields, reserved=[wish.span for wish in wishes])
         # The site has not yet vouched for a suggested value, so its words may mean anything.
         unproven = [
@@ -133,5 +141,7 @@ async def make_plan(
     return None
 
 
-def _shows(page: str, word: Span) -> bool:
-    return content_stems(word.text) <= content_stems(page)
+def _is_added_on(text: str, word: Span) -> bool:
+    """Whether it is a further thing wanted, as in "and a cake" or a closing "and wrapped"."""
+    joined = re.search(r"(?:\b(?:and|plus|also)|[+&])\s(an?\s|the\s)?$", text[: word.start], re.I)
+    return bool(joined and (joined[1] or re.match(r"\s*(?:$|[.,;!?]|too\b)", text[word.end :])))

@@ -2,21 +2,23 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from itertools import groupby
 
+from webagent.forms import Field
+from webagent.language.direction import direction_marked, direction_of_label
 from webagent.language.words import WORD, Span, content_stems, find, is_content, stem, stretches
 from webagent.models.model import Scorer
 
 NAME_ODDS = 2.5
+NAME_ODDS_IF_MARKED = 0.0
 NAME_ODDS_IF_CAPITALISED = -2.0
 """How much likelier, in log odds, the model must find a word capitalised to call it a name."""
 
 
-@dataclass
 class Request:
-    text: str
-    claimed: list[Span] = field(default_factory=list)
+    def __init__(self, text: str, claimed: Iterable[Span] = ()) -> None:
+        self.text = text
+        self.claimed = list(claimed)
 
     def claim(self, spans: Iterable[Span]) -> None:
         self.claimed += spans
@@ -43,13 +45,20 @@ class Request:
         before = WORD.findall(self.text[: span.start])[-len(WORD.findall(label)) :]
         return [stem(word) for word in before] == [stem(word) for word in WORD.findall(label)]
 
+    def cue(self, span: Span, field: Field) -> int:
+        """1 if the words before the span mark it for the field, -1 if for its opposite, else 0."""
+        if self.follows_label(span, field.name):
+            return 1
+        wanted, marked = direction_of_label(field.name), direction_marked(self.text[: span.start])
+        return 0 if not (wanted and marked) else 1 if wanted == marked else -1
+
     def claim_label(self, label: str) -> None:
         wanted = content_stems(label)
         self.claim(word for word in self.words() if stem(word.text) in wanted)
 
     async def names(self, model: Scorer) -> list[Span]:
         """The unclaimed words that name something, however the user happened to type them."""
-        words = [word for word in self.words() if word.text.isalpha() and len(word.text) > 1]
+        words = [word for word in self.words() if word.text.isalpha()]
         if not words:
             return []
         spellings = [(w.text.lower(), w.text.capitalize(), w.text.upper()) for w in words]
@@ -57,8 +66,14 @@ class Request:
         found = []
         for index, word in enumerate(words):
             lower, *capitalised = scores[3 * index : 3 * index + 3]
-            opens_sentence = re.search(r"(?:^|[.!?:])\W*$", self.text[: word.start])
-            marked = word.text[0].isupper() and not opens_sentence and not self.text.isupper()
-            if max(capitalised) - lower > (NAME_ODDS_IF_CAPITALISED if marked else NAME_ODDS):
+            stray_letter = len(word.text) == 1 and word.text.islower()
+            if max(capitalised) - lower > self._odds_needed(word) and not stray_letter:
                 found.append(word)
         return found
+
+    def _odds_needed(self, word: Span) -> float:
+        before = self.text[: word.start]
+        opens_sentence = re.search(r"(?:^|[.!?:])\W*$", before)
+        if word.text[0].isupper() and not opens_sentence and not self.text.isupper():
+            return NAME_ODDS_IF_CAPITALISED
+        return NAME_ODDS_IF_MARKED if direction_marked(before) else NAME_ODDS

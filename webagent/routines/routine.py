@@ -41,6 +41,8 @@ class Routine(Frozen):
     """The kind of path on which it ends."""
     evidence: frozenset[str]
     """Stems of the headings and messages by which the last page showed success."""
+    vocabulary: frozenset[str]
+    """Stems of the words on its pages, whatever the values."""
     example: str = ""
     """An instruction that it carried out."""
 
@@ -51,6 +53,10 @@ class Routine(Frozen):
     @property
     def writes(self) -> bool:
         return any(stage.writes for stage in self.stages)
+
+    @property
+    def lists(self) -> bool:
+        return any(stage.distinctions for stage in self.stages)
 
     @property
     def route(self) -> list[str]:
@@ -76,6 +82,7 @@ class Routine(Frozen):
             update={
                 "stages": tuple(stages),
                 "evidence": self.evidence & other.evidence,
+                "vocabulary": self.vocabulary & other.vocabulary,
             }
         )
 
@@ -126,11 +133,13 @@ def trace_of(episode: Episode) -> Trace | None:
         return None
     last = clicks[-1].after
     echoed = {stem(word) for value in values.values() for word in WORD.findall(value)}
+    pages = "".join(f"\n{step.before.text}" for step in clicks)
     routine = Routine(
         start=relative_address(episode.start.url),
         stages=tuple(stages),
         end=path_kind(last.url),
         evidence=announcement(last) - echoed,
+        vocabulary=frozenset(_word_stems(last.text + pages) - echoed),
     )
     return Trace(routine, values, tuple(clicks))
 
@@ -167,7 +176,9 @@ def _parameter(sent: Field, default: str, episode: Episode) -> Field:
     if kind in ("text", "suggest") and sent.value != default:
         kind = "suggest" if picked_from_list else "text"
     required = sent.required or bool(sent.value and not default)
-    return sent.model_copy(update={"kind": kind, "value": default, "required": required})
+    example = sent.value.partition(" (")[0] if kind == "suggest" else ""
+    learnt = {"kind": kind, "value": default, "required": required, "example": example}
+    return sent.model_copy(update=learnt)
 
 
 def _distinctions(rows: list[str]) -> frozenset[str]:
