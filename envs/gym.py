@@ -11,7 +11,7 @@ from contextlib import AsyncExitStack
 from dataclasses import replace
 from io import BytesIO
 from threading import Thread
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import gymnasium
 import numpy as np
@@ -64,7 +64,7 @@ class TaskEnv(gymnasium.Env[Seen, str]):
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
-        self.observation_space = spaces.Dict({name: AnyText() for name in FIELDS})
+        self.observation_space = cast(Any, spaces.Dict({name: AnyText() for name in FIELDS}))
         self.action_space = AnyText()
         self.render_mode = render_mode
         self._max_steps = max_steps or (10 if task.startswith("miniwob/") else 30)
@@ -116,7 +116,7 @@ class TaskEnv(gymnasium.Env[Seen, str]):
         info = {"elements": self._seen.elements}
         return self._observation(reply), reward, terminated, over and not terminated, info
 
-    def render(self) -> NDArray[np.uint8] | None:  # type: ignore[override]
+    def render(self) -> NDArray[np.uint8] | None:
         if self.render_mode is None:
             return None
         return np.asarray(Image.open(BytesIO(self._call(self._env.screenshot()))))

@@ -13,8 +13,7 @@ from typing import Any
 
 from envs import BrowserEnv, SetupError, Site, Write, open_site, site_key
 from envs.addresses import endpoint_of
-from envs.redaction import Secrets
-from webagent.api.parts import choose_policy, load_model
+from webagent.api.parts import browser_options, choose_policy, load_model
 from webagent.evaluation.folder import RunFolder, Setup
 from webagent.evaluation.metering import SharedModel
 from webagent.evaluation.plan import Plan
@@ -121,7 +120,7 @@ class _Evaluation:
             max_steps=settings.max_steps,
             screenshots=self._uses_model if plan.screenshots is None else plan.screenshots,
             sealed_split=None if plan.reveal_test else "test",
-            redact=Secrets(settings.secret_values()).redact,
+            redact=settings.redact,
             on_record=on_record,
         )
         await runner.run(jobs, plan.workers or self._default_workers())
@@ -141,9 +140,7 @@ class _Evaluation:
         )
 
     def _open_env(self, site: Site, seed: int) -> AbstractAsyncContextManager[BrowserEnv]:
-        options = browser_options(self._settings)
-        if self._suite.records_traffic:
-            options["record_traffic"] = True
+        options = browser_options(self._settings) | {"record_traffic": self._suite.records_traffic}
         return open_site(site, seed=seed, approve_write=self._approve, **options)
 
     async def _approve(self, write: Write) -> bool:
@@ -171,11 +168,3 @@ def _existing_store(settings: Settings) -> Iterator[Store | None]:
 
 def _digest(*parts: Iterable[object]) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:8]
-
-
-def browser_options(settings: Settings) -> dict[str, Any]:
-    shared = {"headed", "browser", "attach", "storage_state", "allow_domains"}
-    return settings.model_dump(include=shared | {"upload_dir", "download_dir"}) | {
-        "http_credentials": settings.http_credentials(),
-        "secrets": settings.secret_values(),
-    }

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, field_validator
 
 from envs import Observation
 from webagent.episode import Episode
@@ -14,6 +14,12 @@ Ending = Literal["passed", "partial", "false claim", "failed", "error", "unscore
 
 class Saved(BaseModel):
     model_config = ConfigDict(frozen=True, ser_json_bytes="base64", val_json_bytes="base64")
+
+    @field_validator("*")
+    @classmethod
+    def _encodable(cls, value: object) -> object:
+        """A model's reply may hold half a surrogate pair."""
+        return value.encode(errors="replace").decode() if isinstance(value, str) else value
 
 
 class Record(Saved):

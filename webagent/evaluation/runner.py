@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
-from envs import BrowserFailure, GiveUp, SetupError, Stop
+from envs import BrowserFailure, GiveUp, SetupError, SiteUnavailable, Stop
 from webagent.episode import Episode
 from webagent.evaluation.folder import RunFolder
 from webagent.evaluation.metering import SharedModel
@@ -91,13 +91,15 @@ class Runner:
             for job in (job for batch in batches for job in batch):
                 if self._errors_in_a_row >= ERRORS_IN_A_ROW:
                     return
-                play = _Play(self.model and self.model.share())
+                play = _Play(self.model.share() if self.model else None)
                 try:
                     await self._play(job, stage, play)
+                except (BrowserFailure, SiteUnavailable) as fault:
+                    play.error = str(fault)
                 except SetupError:
                     raise
                 except Exception as fault:  # whatever broke, it is counted and the run goes on
-                    play.error = str(fault) if isinstance(fault, BrowserFailure) else repr(fault)
+                    play.error = repr(fault)
                     await stage.aclose()
                 self._errors_in_a_row = self._errors_in_a_row + 1 if play.error else 0
                 self._keep(job, play)
@@ -111,13 +113,12 @@ class Runner:
         if photograph:
             await play.album.add(stage.env)
         steps = run_episode(stage.env, policy, episode, self.max_steps, self._user(attempt))
-        async with aclosing(steps):
-            async for play.episode in steps:
-                if photograph and not play.episode.failure:
-                    await play.album.add(stage.env)
-        play.error = play.episode.failure
-        if play.error is None:
-            play.score = await attempt.score(play.episode)
+        async for episode in steps:
+            play.episode, play.error = episode, episode.failure
+            if photograph and not episode.failure:
+                await play.album.add(stage.env)
+        if not episode.failure:
+            play.score = await attempt.score(episode)
 
     def _user(self, attempt: Attempt) -> Asker | None:
         async def answer(question: str) -> str:

@@ -123,9 +123,21 @@ def _scalars(node: yaml.Node, within_list: bool = False) -> Any:
     )
 
 
-def _json(text: str) -> Iterator[Located]:
-    """A list of objects, one object, or one on each line."""
-    decoder, line, counted = json.JSONDecoder(parse_float=str, parse_int=str), 1, 0
+class _Object(dict[str, Any]):
+    def __init__(self, pairs: list[tuple[str, Any]]) -> None:
+        super().__init__(pairs)
+        self.pairs = pairs  # with any name that is repeated
+
+
+def _json_lines(text: str) -> Iterator[Located]:
+    for number, line in enumerate(text.split("\n"), 1):
+        yield from _json(line, number)
+
+
+def _json(text: str, first_line: int = 1) -> Iterator[Located]:
+    """A list of objects, or objects one after another. Numbers are kept as they were typed."""
+    decoder = json.JSONDecoder(parse_float=str, parse_int=str, object_pairs_hook=_Object)
+    line, counted = first_line, 0
     try:
         at = _after_gap(text, 0)
         if in_list := text.startswith("[", at):
@@ -134,13 +146,14 @@ def _json(text: str) -> Iterator[Located]:
         while at < len(text) and not (in_list and text[at] == "]"):
             line, counted = line + text.count("\n", counted, at), at
             task, end = decoder.raw_decode(text, at)
-            if not isinstance(task, dict):
+            if not isinstance(task, _Object):
                 raise _Malformed(line, 'a task is an object, such as {"goal": ...}')
-            yield line, [(name, value, line) for name, value in task.items()]
+            yield line, [(name, value, line) for name, value in task.pairs]
             at = _after_gap(text, end)
             at = _after_gap(text, at + text.startswith(",", at))
     except json.JSONDecodeError as error:
-        raise _Malformed(error.lineno, f"bad JSON at column {error.colno}: {error.msg}") from None
+        cause = f"bad JSON at column {error.colno}: {error.msg}"
+        raise _Malformed(first_line + error.lineno - 1, cause) from None
 
 
 def _after_gap(text: str, at: int) -> int:
@@ -180,7 +193,7 @@ READERS = {
     ".yaml": _yaml,
     ".yml": _yaml,
     ".json": _json,
-    ".jsonl": _json,
+    ".jsonl": _json_lines,
     ".csv": _table,
     ".tsv": _table,
 }

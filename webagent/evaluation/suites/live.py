@@ -14,7 +14,6 @@ from envs import (
     CloseTab,
     Dialog,
     Goto,
-    SetupError,
     Site,
     SwitchTab,
     site_key,
@@ -67,10 +66,7 @@ class LiveTask:
 
     async def begin(self, stage: Stage, seed: int, run_folder: Path) -> Attempt:
         site = _ReadableSite(self.urls)
-        try:
-            start = await stage.enter(site, seed)
-        except SetupError as error:
-            raise BrowserFailure(str(error)) from None
+        start = await stage.enter(site, seed)
 
         async def score(episode: Episode) -> Score:
             told = {"status": episode.status, "answer": episode.answer, "url": episode.seen.url}

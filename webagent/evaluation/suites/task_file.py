@@ -16,8 +16,7 @@ from webagent.evaluation.suites.entries import Entry, read_entries
 from webagent.evaluation.suites.live import PLACEHOLDER, Addresses, Condition, LiveTask, Reading
 from webagent.evaluation.suites.suite import Suite, select
 from webagent.evaluation.suites.webarena import webarena_task
-
-MAX_GOAL_CHARACTERS = 10_000
+from webagent.settings import MAX_GOAL_CHARACTERS
 
 Texts = Annotated[
     list[Annotated[str, Field(min_length=1)]],
@@ -71,7 +70,8 @@ def _own_task(id: str, entry: Entry, sites: Addresses) -> LiveTask:
     for name in entry.values:
         if name not in _Fields.model_fields:
             likely = (
-                get_close_matches(name[:100], _Fields.model_fields, n=1) or _Fields.model_fields
+                get_close_matches(name[:100], _Fields.model_fields, n=1, cutoff=0.75)
+                or _Fields.model_fields
             )
             raise entry.fault(f"there is no field {name[:100]!r}; use {', '.join(likely)}", name)
     fields = entry.read_as(_Fields)
