@@ -59,6 +59,7 @@ def test_a_task_reads_the_same_however_it_was_saved(name, content):
         ("a.yaml", GOOD + GOOD + "  id: 1\n", "line 7: the task at line 1 has the id '1' too"),
         ("a.yaml", GOOD.replace(URL, "file:///notes"), "line 2: start_url is 'file:///notes'"),
         ("a.yaml", GOOD.replace(URL, "__SHOP__/a"), "line 2: .* --address SHOP=URL"),
+        ("a.yaml", GOOD + "  page_includes: [9/6/2025]\n", "line 4: .* write it as YYYY-MM-DD"),
         ("a.yaml", "# nothing\n", "line 1: the file has no tasks"),
         ("a.json", '[\n{"goal": "Go",}\n]', "line 2: bad JSON"),
         ("a.json", '[\n\n{"goal": "Go"}]', "line 3: the task has no start_url"),

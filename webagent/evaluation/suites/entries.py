@@ -40,9 +40,11 @@ class Entry:
         except ValidationError as error:
             problem = error.errors()[0]
             name, *inner = map(str, problem["loc"])
-            if problem["type"] == "missing":
-                raise self.fault(f"the task has no {'.'.join([name, *inner])}", name) from None
-            raise self.fault(f"{'.'.join([name, *inner])}: {problem['msg']}", name) from None
+            path, cause = ".".join([name, *inner]), problem["msg"].removeprefix("Value error, ")
+            missing = problem["type"] == "missing"
+            raise self.fault(
+                f"the task has no {path}" if missing else f"{path}: {cause}", name
+            ) from None
 
 
 class _Malformed(Exception):

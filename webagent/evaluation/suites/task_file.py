@@ -1,6 +1,7 @@
 """A user's suite: a file of goals, start addresses and checks, or one of WebArena's."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from functools import partial
@@ -9,7 +10,7 @@ from typing import Annotated
 from urllib.parse import urljoin
 
 import soupsieve
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from envs.tasks.answers import mentions, states, url_matches
 from webagent.evaluation.suites.entries import Entry, read_entries
@@ -18,10 +19,17 @@ from webagent.evaluation.suites.suite import Suite, select
 from webagent.evaluation.suites.webarena import webarena_task
 from webagent.settings import MAX_GOAL_CHARACTERS
 
-Texts = Annotated[
-    list[Annotated[str, Field(min_length=1)]],
-    BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
-]
+LOCAL_DATE = re.compile(r"\d\d?/\d\d?/(\d\d){1,2}|\d\d?[.-]\d\d?[.-]\d{4}")
+
+
+def _unambiguous(text: str) -> str:
+    if LOCAL_DATE.fullmatch(text):
+        raise ValueError(f"{text} may have its day or its month first; write it as YYYY-MM-DD")
+    return text
+
+
+OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+Expected = Annotated[str, Field(min_length=1), AfterValidator(_unambiguous)]
 
 
 class _Fields(BaseModel):
@@ -29,15 +37,15 @@ class _Fields(BaseModel):
 
     id: str = ""
     goal: str = Field(max_length=MAX_GOAL_CHARACTERS)
-    start_url: Texts
+    start_url: Annotated[list[str], OneOrMore]
     group: str | None = None
     notes: str = ""
     user_answer: str | None = None
-    answer: str | None = None
-    answer_includes: Texts = []
+    answer: Expected | None = None
+    answer_includes: Annotated[list[Expected], OneOrMore] = []
     end_url: str | None = None
-    page_includes: Texts = []
-    page_excludes: Texts = []
+    page_includes: Annotated[list[Expected], OneOrMore] = []
+    page_excludes: Annotated[list[Expected], OneOrMore] = []
     check_url: str | None = None
     selector: str | None = None
     impossible: bool = False
