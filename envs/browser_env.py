@@ -55,7 +55,7 @@ class BrowserEnv:
         """Whether the running browser is confined to loopback; None while none is running."""
         self._view = View()
         self._shown: object = None
-        self._control = ""
+        self._last_action = Turn()
         self._parts_read = 0
         self._last_screenshot = b""
 
@@ -95,7 +95,7 @@ class BrowserEnv:
             return self._observation(self._view, [error])
         if window.failure:
             raise BrowserFailure(window.failure)
-        window.guard.turn = Turn(self._control_of(action))
+        window.guard.turn = self._turn_for(action)
         window.tab.chooser = None
         part = self._parts_read if isinstance(action, Read) else None
 
@@ -171,11 +171,11 @@ class BrowserEnv:
         self._offline = offline
         await self._window.guard.start(assets=not offline)
 
-    def _control_of(self, action: Action) -> str:
-        if isinstance(action, Dialog):
-            return self._control  # what raised the dialog is what causes the write
+    def _turn_for(self, action: Action) -> Turn:
+        if isinstance(action, Dialog):  # what raised the dialog is what causes the write
+            return Turn(self._last_action.control or action.verb, self._last_action.command)
         target = getattr(action, "target", None)
-        return next((e.name for e in self._view.elements if e.ref == target), action.verb)
+        return Turn(next((e.name for e in self._view.elements if e.ref == target), action.verb))
 
     async def _run(self, work: Coroutine[Any, Any, View], reading: bool = False) -> Observation:
         """Do work that ends in a view, and report it with all that happened on the way."""
@@ -191,7 +191,7 @@ class BrowserEnv:
             window.failure = first_line(error)
             raise BrowserFailure(window.failure) from None
         finally:
-            self._control = turn.control or self._control
+            self._last_action = self._last_action if turn.control is None else turn
             window.guard.turn = Turn()
         if turn.approver_error:
             raise turn.approver_error

@@ -31,6 +31,8 @@ class Turn:
 
     control: str | None = None
     """What is being acted on; None between actions."""
+    command: str = ""
+    """The name of the link or button that was activated, which may say what a GET does."""
     starting: bool = False
     writes: list[Write] = field(default_factory=list)
     refusals: list[str] = field(default_factory=list)
@@ -167,7 +169,7 @@ class Guard:
             return False  # the page that an approved write leads to is no new write
         if turn.starting and kind == "Document":
             return False  # the user chose the start page
-        return looks_destructive(url, turn.control or "")
+        return looks_destructive(url, turn.command)
 
     async def _sign_in(self, event: Event) -> None:
         """Answer HTTP Basic, once for each request and only to the start site."""

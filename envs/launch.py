@@ -13,7 +13,18 @@ from envs.chromium import INSTALL_COMMAND, find_chromium
 from envs.env import SetupError
 from envs.options import BrowserOptions
 
+DISABLED_FEATURES = (
+    "DeferRendererTasksAfterInput",  # would hold each action's consequences until the next frame
+    # Chromium reads one such list, so the ones that Playwright relies on are repeated.
+    "AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync",
+    "DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades",
+    "PaintHolding,ThirdPartyStoragePartitioning",
+    # Services that contact the browser's maker.
+    "AimEnabled,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints",
+    "PreconnectToSearch,Translate",
+)
 FLAGS = (
+    f"--disable-features={','.join(DISABLED_FEATURES)}",
     "--disable-background-networking",
     "--disable-smooth-scrolling",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",

@@ -3,11 +3,12 @@
 import re
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 from urllib.parse import urljoin
 
-from playwright.async_api import Error
+from playwright.async_api import Error, Page
 
-from envs import actions, inputs
+from envs import actions
 from envs.actions import Action, Point, Target
 from envs.frame import ActionFailed, DocumentGone, Frame
 from envs.observer import Observer
@@ -56,13 +57,13 @@ class Performer:
                 await until(tab.page.is_closed, self._window.progress, 1)
 
     async def click(self, action: actions.Click) -> None:
-        await self._send(inputs.click(await self._point(action.target, pressing=True)))
+        await self._page.mouse.click(*await self._point(action.target, pressing=True))
 
     async def hover(self, action: actions.Hover) -> None:
-        await self._send(inputs.move(await self._point(action.target)))
+        await self._page.mouse.move(*await self._point(action.target))
 
     async def drag(self, action: actions.Drag) -> None:
-        mouse = self._window.tab.page.mouse  # Playwright's mouse also drives HTML drag and drop
+        mouse = self._page.mouse
         await self._point(action.to)
         x, y = await self._point(action.target)
         await mouse.move(x, y)
@@ -79,7 +80,7 @@ class Performer:
         text = self._secrets.fill_in(action.text).replace("\r\n", "\n")
         field = await frame.call("prepareTyping", action.target, text, False)
         if "clickFirst" in field:
-            await self._send(inputs.click(await self._on_screen(frame, field["clickFirst"])))
+            await self._page.mouse.click(*await self._on_screen(frame, field["clickFirst"]))
             field = await frame.call("prepareTyping", action.target, text, True)
         if "done" in field:
             return
@@ -89,11 +90,15 @@ class Performer:
             text = text.replace("\n", " ")  # Enter would submit the form
         # One real key is enough to wake suggestions; fields that read keys get them all.
         typed = MOST_KEYSTROKES if field["byKey"] else 1
-        split = max(len(text) - typed, text.rfind("\n") + 1, 0)
-        clearing = inputs.select_all() if field["keepsOwnSelection"] else []
-        if field["filled"] and (clearing or typed > 1 or not text):
-            clearing += inputs.keystrokes("\b")
-        await self._send(clearing + inputs.insert(text[:split]) + inputs.keystrokes(text[split:]))
+        split = max(len(text) - typed, text.rfind("\n") + 1)
+        keyboard = self._page.keyboard
+        if field["keepsOwnSelection"]:
+            await keyboard.press("ControlOrMeta+a")
+        if field["filled"] and (field["keepsOwnSelection"] or field["byKey"] or not text):
+            await keyboard.press("Backspace")
+        if split:
+            await keyboard.insert_text(text[:split])
+        await keyboard.type(text[split:])
 
     async def select(self, action: actions.Select) -> None:
         frame = self._observer.frame_of(action.target)
@@ -107,10 +112,10 @@ class Performer:
         await self.click(actions.Click(option))
 
     async def press(self, action: actions.Press) -> None:
-        keyboard = self._window.tab.page.keyboard
+        keyboard = self._page.keyboard
         keys = [KEY_ALIASES.get(key.lower(), key) for key in re.split(r"(?<=.)\+", action.key)]
         frame = self._main if action.target is None else self._observer.frame_of(action.target)
-        self._window.guard.turn.control = await frame.call("focus", action.target) or action.key
+        self._name_control(await frame.call("focus", action.target), activates="Enter" in keys)
         try:
             await keyboard.press("+".join(keys))
         except Error as error:
@@ -126,8 +131,8 @@ class Performer:
         for frame in frames:
             outcome = await frame.call("scroll", action.target, action.direction)
             if "wheelAt" in outcome:
-                point = await self._on_screen(frame, outcome["wheelAt"])
-                return await self._send(inputs.wheel(point, outcome["by"]))
+                await self._page.mouse.move(*await self._on_screen(frame, outcome["wheelAt"]))
+                return await self._page.mouse.wheel(*outcome["by"])
             if outcome["moved"]:
                 return None
         raise ActionFailed(f"it cannot be scrolled {action.direction} any further")
@@ -187,7 +192,7 @@ class Performer:
     async def close_tab(self, _: actions.CloseTab) -> None:
         if len(self._window.tabs) == 1:
             raise ActionFailed("the only tab cannot be closed")
-        await self._window.tab.page.close()
+        await self._page.close()
 
     async def wait(self, _: actions.Wait) -> None:
         with suppress(DocumentGone):
@@ -201,22 +206,26 @@ class Performer:
     def _frames(self) -> list[Frame]:
         return list(self._main.descendants())
 
-    async def _send(self, commands: list[inputs.Command]) -> None:
-        await inputs.send(self._window.tab.session, commands)
+    @property
+    def _page(self) -> Page:
+        return self._window.tab.page
 
     async def _point(self, target: Target, *, pressing: bool = False) -> Point:
-        self._window.tab.pointer_used = True
         if isinstance(target, int):
             frame = self._observer.frame_of(target)
             found = await frame.call("target", target, pressing)
-            point = await self._on_screen(frame, found["point"])
         else:
-            found, point = await self._main.call("inspectPoint", *target), target
+            frame = self._main
+            found = await frame.call("inspectPoint", *target)
         if pressing and _OTHER_SCHEME.match(found["href"]):
             self._permitted(found["href"])
-        if found["name"]:
-            self._window.guard.turn.control = found["name"]
-        return point
+        self._name_control(found, activates=pressing)
+        return await self._on_screen(frame, found["point"])
+
+    def _name_control(self, found: dict[str, Any], *, activates: bool) -> None:
+        turn = self._window.guard.turn
+        turn.control = found["name"] or turn.control
+        turn.command = found["name"] if activates and found["commands"] else ""
 
     async def _destination(self, target: Target, start: Point) -> Point:
         """Where to let go. Sortable lists swap only once the middle of an item is passed."""
@@ -226,6 +235,7 @@ class Performer:
         return x + 2 * ((x > start[0]) - (x < start[0])), y + 2 * ((y > start[1]) - (y < start[1]))
 
     async def _on_screen(self, frame: Frame, point: Point) -> Point:
+        frame.tab.pointer_used = True
         while frame.parent:
             point = await frame.parent.call("throughFrame", frame.key, *point)
             frame = frame.parent

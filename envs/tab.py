@@ -8,7 +8,6 @@ from typing import Any
 
 from playwright.async_api import CDPSession, Error, Page
 
-from envs import inputs
 from envs.frame import ActionFailed, DocumentGone, Frame
 from envs.redaction import Secrets
 from envs.scripts import Scripts
@@ -114,7 +113,7 @@ class BrowserTab:
         """Take the pointer off the page. The move is only answered with the next frame."""
         if self.pointer_used:
             self.pointer_used = False
-            self._post(*inputs.move((-1, -1))[0])
+            self._post("Input.dispatchMouseEvent", {"type": "mouseMoved", "x": -1, "y": -1})
 
     def expect_navigation(self) -> None:
         self._requested.add(self.main.id)

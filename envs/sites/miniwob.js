@@ -28,7 +28,8 @@ window.episode = (() => {
       core.setDataMode("train");
       core.startEpisodeReal();
       const frame = document.querySelector("iframe#wrap");
-      if (frame) await new Promise((loaded) => frame.addEventListener("load", loaded, { once: true }));
+      if (frame)
+        await new Promise((loaded) => frame.addEventListener("load", loaded, { once: true }));
       const utterance = core.getUtterance();
       this.goal = utterance.utterance ?? utterance;
       return true;
@@ -51,7 +52,11 @@ window.episode = (() => {
         jQuery.fx.stop();
         const picker = jQuery.datepicker; // a singleton that outlives its fields
         picker?.dpDiv.detach().empty().removeAttr("style");
-        Object.assign(picker ?? {}, { _curInst: null, _lastInput: null, _datepickerShowing: false });
+        Object.assign(picker ?? {}, {
+          _curInst: null,
+          _lastInput: null,
+          _datepickerShowing: false,
+        });
         jQuery(document.body).empty().off();
       }
       document.body.replaceWith(document.importNode(source.body, true));

@@ -1,3 +1,4 @@
+# ruff: noqa: E501 (pages are written inline)
 import pytest
 
 CLICKABLE = {

@@ -1,13 +1,17 @@
+# ruff: noqa: E501 (pages are written inline)
 import asyncio
 import io
 import json
+import shlex
+from urllib.parse import urlsplit
 
 import pytest
 from PIL import Image
 from websockets.asyncio.server import serve
 from werkzeug import Response
 
-from envs import Site, Write, open_page, open_site, parse_action
+from envs import Site, Write, open_page, parse_action
+from envs.chromium import find_chromium
 
 FORM = '<form method=post action="/order?id=1"><input aria-label=Item><button>Buy</button></form>'
 
@@ -224,6 +228,23 @@ async def test_basic_credentials_go_to_the_start_site_only_and_not_into_a_har(
     assert "authorization" not in har
 
 
-async def test_a_bundled_site_opens_by_name():
-    async with open_site("miniwob/click-test") as env:
-        assert await env.goal() == "Click the button."
+async def test_a_field_named_like_a_command_is_not_one(visit_live, approver):
+    page = await visit_live("""<input aria-label="Confirm email" oninput="fetch('/check')">""")
+    await page.on("click", "Confirm email")
+    await page.on("type", "Confirm email", "a")
+    assert approver.asked == []
+
+
+async def test_a_public_page_opens_no_socket_to_this_machine(server, tmp_path):
+    """Sockets pass no interception, so this rests on Chromium, told that our server is public."""
+    public = f"--ip-address-space-overrides={urlsplit(server.url).netloc}=public"
+    browser = tmp_path / "browser"
+    browser.write_text(f'#!/bin/sh\nexec {shlex.quote(find_chromium())} {public} "$@"')
+    browser.chmod(0o700)
+    async with serve(lambda socket: socket.wait_closed(), "127.0.0.1", 0) as sockets:
+        port = sockets.sockets[0].getsockname()[1]
+        page = server.put(f"""<script>const s = new WebSocket("ws://127.0.0.1:{port}/");
+            s.onopen = s.onerror = (event) => say(event.type)</script>""")
+        async with open_page(page, browser=str(browser)) as env:
+            seen = await env.observe()
+            assert (seen.text or (await env.step(parse_action("wait()"))).text) == "error"

@@ -6,9 +6,9 @@ from envs import Click, SetupError, Type
 from envs.sites.miniwob import miniwob_tasks
 
 VARIED = (
-    "click-collapsible-2", "choose-date", "click-checkboxes", "click-dialog-2", "click-menu", "click-tab-2",
-    "email-inbox-nl-turk", "login-user-popup", "social-media", "terminal", "text-editor",
-    "tic-tac-toe", "use-autocomplete", "use-colorwheel",
+    "click-collapsible-2", "choose-date", "click-checkboxes", "click-dialog-2", "click-menu",
+    "click-tab-2", "email-inbox-nl-turk", "login-user-popup", "social-media", "terminal",
+    "text-editor", "tic-tac-toe", "use-autocomplete", "use-colorwheel",
 )  # fmt: skip
 
 

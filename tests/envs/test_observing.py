@@ -1,3 +1,4 @@
+# ruff: noqa: E501 (pages are written inline)
 import io
 
 import pytest
@@ -30,6 +31,8 @@ UNSEEN = {
     "in a hidden frame": '<iframe style="opacity:0" srcdoc="{}"></iframe>',
     "inside a button": '<button>Buy<span style="display:none">{}</span></button>',
     "in a button's label": '<button aria-label="{}">Buy</button>',
+    "a link in the page's colour": '<a href="/x" style="color:white">{}</a>',
+    "describing a speck": '<img alt="{}" style="display:block;width:3px;height:3px">',
     "inside a label": '<label>Age <span style="color:white">{}</span><input></label>',
     "in an alert": '<p role="alert" hidden>{}</p>',
 }

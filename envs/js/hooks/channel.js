@@ -5,7 +5,10 @@
 
 const { apply, construct, defineProperty, getOwnPropertyDescriptor } = Reflect;
 const { CustomEvent, FocusEvent, Proxy, WeakRef } = window;
-const unbind = (method) => (self, ...rest) => apply(method, self, rest);
+const unbind =
+  (method) =>
+  (self, ...rest) =>
+    apply(method, self, rest);
 const listen = unbind(EventTarget.prototype.addEventListener);
 const dispatch = EventTarget.prototype.dispatchEvent.bind(performance);
 

@@ -80,7 +80,19 @@ const scheduler = (kind) => {
 wrap(window, "setTimeout", scheduler({}));
 wrap(window, "setInterval", scheduler({ repeats: true }));
 wrap(window, "requestAnimationFrame", scheduler({ frame: true }));
-for (const name of ["clearTimeout", "clearInterval", "cancelAnimationFrame"]) {
+wrap(window, "requestIdleCallback", (_original, _self, args) => {
+  const run = () => {
+    const end = now() + FRAME_MS;
+    args[0]({ didTimeout: false, timeRemaining: () => (end > now() ? end - now() : 0) });
+  };
+  return schedule({}, run, FRAME_MS);
+});
+for (const name of [
+  "clearTimeout",
+  "clearInterval",
+  "cancelAnimationFrame",
+  "cancelIdleCallback",
+]) {
   wrap(window, name, cancel);
 }
 

@@ -23,7 +23,8 @@ const INTERESTS = {
 const news = sturdyMap();
 const delegators = sturdyMap();
 let lastNews = 0;
-const note = (topic, node, detail) => news.set(++lastNews, { topic, detail, node: new WeakRef(node) });
+const note = (topic, node, detail) =>
+  news.set(++lastNews, { topic, detail, node: new WeakRef(node) });
 
 function noteListener(target, type) {
   if (INTERESTS[type] && target?.nodeType) note("listener", target, INTERESTS[type]);
@@ -60,19 +61,19 @@ function delegation(node) {
 }
 
 answer("news", () => {
-  news.forEach(({ topic, detail, node: reference }, id) => {
+  news.forEach(({ topic, detail, node: reference }) => {
     const node = reference.deref();
     if (!node) return;
     hand(topic, node, detail);
-    if (detail === CLICK && (node === document || node === document.body || delegation(node))) {
-      delegators.set(id, reference);
-    }
+    if (detail === CLICK && delegation(node)) delegators.set(node, true);
   });
   news.clear();
-  delegators.forEach((reference, id) => {
-    const node = reference.deref();
-    if (!node?.isConnected) return delegators.delete(id);
+  delegators.set(document, true);
+  if (document.body) delegators.set(document.body, true);
+  delegators.forEach((_, node) => {
+    const selectors = node.isConnected && delegation(node);
+    if (!selectors) return delegators.delete(node);
     hand("delegator", node, 0);
-    tell("selectors", delegation(node));
+    tell("selectors", selectors);
   });
 });

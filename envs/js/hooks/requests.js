@@ -1,8 +1,9 @@
 // Counts the requests and reads that the current turn is waiting for.
 
-const UNANSWERED_GRACE_MS = { beacon: 30, worker: 250, socket: 250, idle: 100, database: 1000 };
+const UNANSWERED_GRACE_MS = { beacon: 30, worker: 250, socket: 250, database: 1000 };
 
 const then = unbind(Promise.prototype.then);
+const expiry = AbortSignal.timeout.bind(AbortSignal);
 const inFlight = sturdyMap();
 let lastRequest = 0;
 
@@ -35,8 +36,9 @@ const trackedUntil = (type, graceMs) => (original, self, args) => {
   const startedBy = cause;
   const isOver = type === "loadend" && self.readyState !== 1; // a synchronous request
   if (isOver) return result;
-  listen(result ?? self, "readystatechange", () => (cause = startedBy), true);
-  listen(result ?? self, type, begin(graceMs), { once: true, capture: true });
+  const listening = { capture: true, signal: graceMs && expiry(graceMs) };
+  if (!graceMs) listen(self, "readystatechange", () => (cause = startedBy), listening);
+  listen(result ?? self, type, begin(graceMs), { ...listening, once: true });
   return result;
 };
 
@@ -71,10 +73,6 @@ wrap(XMLHttpRequest.prototype, "send", (original, self, args) =>
 
 wrap(IDBFactory.prototype, "open", trackedUntil("success", UNANSWERED_GRACE_MS.database));
 wrap(IDBDatabase.prototype, "transaction", trackedUntil("complete", UNANSWERED_GRACE_MS.database));
-wrap(window, "requestIdleCallback", (original, self, args) => {
-  const end = begin(UNANSWERED_GRACE_MS.idle);
-  return apply(original, self, [(deadline) => (end(), args[0](deadline)), args[1]]);
-});
 
 // Frameworks schedule rendering through message ports. A message of our own queues up behind theirs.
 const post = unbind(MessagePort.prototype.postMessage);

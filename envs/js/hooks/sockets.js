@@ -43,7 +43,11 @@ function muteMadeUpWorkers() {
     window[name] = new Proxy(window[name], {
       construct(target, args, derived) {
         const url = `${args[0]}`;
-        return construct(target, [/^(blob|data):/.test(url) ? muted(url, args[1]) : args[0], args[1]], derived);
+        return construct(
+          target,
+          [/^(blob|data):/.test(url) ? muted(url, args[1]) : args[0], args[1]],
+          derived,
+        );
       },
     });
   }

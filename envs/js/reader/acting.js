@@ -1,9 +1,27 @@
 // Getting a control ready for real input, and the few edits that input events cannot make.
 
 const SET_DIRECTLY = new Set(["date", "time", "datetime-local", "month", "week", "color", "range"]);
-const FORMATS = { date: "YYYY-MM-DD", time: "HH:MM", "datetime-local": "YYYY-MM-DDTHH:MM", month: "YYYY-MM", week: "YYYY-Www", color: "#rrggbb", range: "a number in its range" };
+const FORMATS = {
+  date: "YYYY-MM-DD",
+  time: "HH:MM",
+  "datetime-local": "YYYY-MM-DDTHH:MM",
+  month: "YYYY-MM",
+  week: "YYYY-Www",
+  color: "#rrggbb",
+  range: "a number in its range",
+};
 const PRESS_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
-const AIM_POINTS = [[0.5, 0.5], [0.25, 0.5], [0.75, 0.5], [0.5, 0.2], [0.5, 0.8], [0.1, 0.1], [0.9, 0.1], [0.1, 0.9], [0.9, 0.9]];
+const AIM_POINTS = [
+  [0.5, 0.5],
+  [0.25, 0.5],
+  [0.75, 0.5],
+  [0.5, 0.2],
+  [0.5, 0.8],
+  [0.1, 0.1],
+  [0.9, 0.1],
+  [0.1, 0.9],
+  [0.9, 0.9],
+];
 
 const called = ({ ref, role, name }) => `[${ref}] ${role} "${shorten(name, 60)}"`;
 
@@ -26,7 +44,9 @@ function* aimPoints({ scope: { node, box: surface } }) {
     }
   }
   if (node instanceof SVGGeometryElement && node.getTotalLength()) {
-    const { x, y } = node.getPointAtLength(node.getTotalLength() / 2).matrixTransform(node.getScreenCTM());
+    const { x, y } = node
+      .getPointAtLength(node.getTotalLength() / 2)
+      .matrixTransform(node.getScreenCTM());
     yield [x, y];
   }
 }
@@ -67,7 +87,9 @@ function nameCover(hit) {
     }
   }
   const { items } = survey();
-  const pieces = items.filter((item) => item.kind === "text" && item.text && holds(layer, item.scope.node));
+  const pieces = items.filter(
+    (item) => item.kind === "text" && item.text && holds(layer, item.scope.node),
+  );
   const text = shorten(joinPieces(pieces), 120) || ariaName(layer) || identifierName(layer);
   return text ? `"${text}"` : `an empty <${layer.localName}>`;
 }
@@ -129,23 +151,30 @@ function beginAction() {
   ask("act");
 }
 
-const hrefAround = (node) => tidy(node?.closest("a[href]")?.getAttribute("href"));
+/** What the guard needs to know of the thing being acted on. */
+const identify = (control, node) => ({
+  name: control?.name ?? "",
+  commands: !FIELD_ROLES.has(control?.role) && !TOGGLE_ROLES.has(control?.role),
+  href: tidy(node?.closest("a[href]")?.getAttribute("href")),
+});
 
 async function target(ref, pressing) {
   const { control, point } = await aim(ref, { enabled: pressing });
   beginAction();
   if (pressing) intended = control;
-  return { point, href: hrefAround(control.node), name: control.name };
+  return { point, ...identify(control, control.node) };
 }
 
 /** The link or control at a point, for a click that names no element. */
 function inspectPoint(x, y) {
   if (x < 0 || y < 0 || x >= innerWidth || y >= innerHeight) {
-    throw new Refusal(`(${x}, ${y}) is outside the viewport, which is ${innerWidth} by ${innerHeight}`);
+    throw new Refusal(
+      `(${x}, ${y}) is outside the viewport, which is ${innerWidth} by ${innerHeight}`,
+    );
   }
   const hit = elementAt(x, y);
   beginAction();
-  return { href: hrefAround(hit), name: controlAround(hit)?.name ?? "" };
+  return { point: [x, y], ...identify(controlAround(hit), hit) };
 }
 
 /** Translate a point in a child frame to this one, if nothing covers it there. */
@@ -163,7 +192,10 @@ async function throughFrame(key, x, y) {
     await nextFrame();
   }
   const hit = elementAt(...place());
-  if (hit !== node) throw new Refusal(hit ? `its frame is covered by ${nameCover(hit)}` : "its frame is out of reach");
+  if (hit !== node)
+    throw new Refusal(
+      hit ? `its frame is covered by ${nameCover(hit)}` : "its frame is out of reach",
+    );
   return place();
 }
 
@@ -176,17 +208,23 @@ function setDirectly(control, text) {
   const { node } = control;
   const probe = node.cloneNode();
   probe.value = node.type === "datetime-local" ? text.replace(" ", "T") : text;
-  const exact = node.type === "range" ? Number(probe.value) === Number(text) : node.type !== "color" || probe.value === text.toLowerCase();
-  if (!exact || (text && !probe.value)) throw new Refusal(`${called(control)} takes ${FORMATS[node.type]}`);
+  const exact =
+    node.type === "range"
+      ? Number(probe.value) === Number(text)
+      : node.type !== "color" || probe.value === text.toLowerCase();
+  if (!exact || (text && !probe.value))
+    throw new Refusal(`${called(control)} takes ${FORMATS[node.type]}`);
   node.value = probe.value;
   announceEdit(node);
 }
 
 const isTypable = (node) =>
-  node.isContentEditable || node.localName === "textarea" ||
+  node.isContentEditable ||
+  node.localName === "textarea" ||
   (node.localName === "input" && !["button", "checkbox", "radio"].includes(INPUT_ROLES[node.type]));
 
-const contentOf = (node) => (node.isContentEditable ? node.innerText.replace(/^\n$/, "") : node.value);
+const contentOf = (node) =>
+  node.isContentEditable ? node.innerText.replace(/^\n$/, "") : node.value;
 
 let typedInto = null;
 
@@ -197,18 +235,26 @@ async function prepareTyping(ref, text, clicked) {
   const { control, point } = unseen ? { control: known } : await aim(ref);
   const node = [control.node, clicked && focusedElement()].find((each) => each && isTypable(each));
   if (control.role === "select") throw new Refusal(`${called(control)} is a dropdown: use select`);
-  if (!node && (clicked || !FIELD_ROLES.has(control.role))) throw new Refusal(`${called(control)} does not take text`);
-  if (node?.readOnly) throw new Refusal(`${called(control)} is read-only; a click may offer choices`);
+  if (!node && (clicked || !FIELD_ROLES.has(control.role)))
+    throw new Refusal(`${called(control)} does not take text`);
+  if (node?.readOnly)
+    throw new Refusal(`${called(control)} is read-only; a click may offer choices`);
   beginAction();
-  if (!clicked && point && (!node || listensTo(node) & CLICK) && !SET_DIRECTLY.has(node?.type)) return { clickFirst: point };
-  if (node.type === "number" && Number.isNaN(Number(text))) throw new Refusal(`${called(control)} takes a number`);
+  if (!clicked && point && (!node || listensTo(node) & CLICK) && !SET_DIRECTLY.has(node?.type))
+    return { clickFirst: point };
+  if (node.type === "number" && Number.isNaN(Number(text)))
+    throw new Refusal(`${called(control)} takes a number`);
   node.focus({ preventScroll: true });
   if (SET_DIRECTLY.has(node.type)) return setDirectly(control, text) ?? { done: true };
   const focused = focusedElement();
-  if (!holds(node, focused) && !isTypable(focused)) throw new Refusal(`${called(control)} does not take the focus`);
+  if (!holds(node, focused) && !isTypable(focused))
+    throw new Refusal(`${called(control)} does not take the focus`);
   if (node.isContentEditable) getSelection().selectAllChildren(node);
   else focused.select?.();
-  const watched = Boolean(listensTo(node) & KEYS) || node.hasAttribute("onkeydown") || node.hasAttribute("onkeypress");
+  const watched =
+    Boolean(listensTo(node) & KEYS) ||
+    node.hasAttribute("onkeydown") ||
+    node.hasAttribute("onkeypress");
   const editor = lastWalk.editors.has(control.node);
   typedInto = editor ? null : { control, node, text, before: contentOf(node), watched };
   return {
@@ -226,9 +272,11 @@ function typingFailure() {
   if (!node.isConnected || node !== focusedElement()) return "";
   const essence = (value) => value.replace(/[^\p{L}\d]/gu, "").toLowerCase();
   const after = contentOf(node);
-  if (text ? essence(after).includes(essence(text)) && after : !essence(after) || after !== before) return "";
+  if (text ? essence(after).includes(essence(text)) && after : !essence(after) || after !== before)
+    return "";
   if (watched && changed) return ""; // the page took the keys for itself, as a terminal does
-  if (node.maxLength > 0 && text.length > node.maxLength) return `${called(control)} takes at most ${node.maxLength} characters`;
+  if (node.maxLength > 0 && text.length > node.maxLength)
+    return `${called(control)} takes at most ${node.maxLength} characters`;
   const holding = isPassword(control) ? "something else" : `"${shorten(tidy(after), 80)}"`;
   return `${called(control)} did not take the text as typed and holds ${holding}`;
 }
@@ -247,9 +295,12 @@ async function selectOption(ref, label) {
     (partial.length === 1 ? partial[0] : null);
   if (!option) {
     const labels = (partial.length ? partial : options).map((each) => tidy(each.label));
-    throw new Refusal(`${called(control)} has no option "${shorten(label, 60)}";${optionsText(labels)}`);
+    throw new Refusal(
+      `${called(control)} has no option "${shorten(label, 60)}";${optionsText(labels)}`,
+    );
   }
-  if (option.matches(":disabled")) throw new Refusal(`the option "${tidy(option.label)}" is disabled`);
+  if (option.matches(":disabled"))
+    throw new Refusal(`the option "${tidy(option.label)}" is disabled`);
   beginAction();
   node.focus({ preventScroll: true });
   option.selected = !node.multiple || !option.selected;
@@ -257,14 +308,15 @@ async function selectOption(ref, label) {
   return true;
 }
 
-/** Focus the control, if one is given, and return the name of the one that has the focus. */
+/** Focus the control, if one is given, and identify the one that has the focus. */
 async function focus(ref) {
   beginAction();
-  if (ref === null) return controlAround(focusedElement())?.name;
+  if (ref === null) return identify(controlAround(focusedElement()));
   const known = await resolve(ref);
   const control = known.node === focusedElement() ? known : (await aim(ref)).control;
   beginAction();
   control.node.focus({ preventScroll: true });
-  if (!holds(control.node, focusedElement())) throw new Refusal(`${called(control)} does not take the focus`);
-  return control.name;
+  if (!holds(control.node, focusedElement()))
+    throw new Refusal(`${called(control)} does not take the focus`);
+  return identify(control);
 }

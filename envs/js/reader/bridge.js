@@ -14,11 +14,12 @@ const parentOf = (node) => node.assignedSlot ?? node.parentNode ?? node.host;
 let reply;
 let delegator;
 hear("reply", (event) => (reply = event.detail));
-hear("listener", ({ relatedTarget: node, detail }) => listeners.set(node, listensTo(node) | detail));
+hear("listener", ({ relatedTarget: node, detail }) =>
+  listeners.set(node, listensTo(node) | detail),
+);
 hear("shadow", ({ relatedTarget: root }) => closedRoots.set(root.host, root));
 hear("delegator", (event) => (delegator = event.relatedTarget));
 hear("selectors", ({ detail }) => {
-  if (!detail) return;
   const [direct, ...selectors] = detail.split("\n");
   if (!direct) listeners.set(delegator, listensTo(delegator) & ~CLICK);
   delegated.set(delegator, selectors);
@@ -38,7 +39,7 @@ function holds(ancestor, node) {
 
 function deepest(pick) {
   let node = pick(document);
-  for (let root; node && (root = shadowOf(node)); ) {
+  for (let root; node && (root = shadowOf(node));) {
     const inner = pick(root);
     if (!inner || inner === node || inner.getRootNode() !== root) break;
     node = inner;
@@ -58,9 +59,29 @@ class Refusal extends Error {}
 const probed = new WeakSet();
 const plainTags = new Set();
 
-function mayHideShadow({ node, box, style }, tag) {
-  const custom = tag.includes("-") && !plainTags.has(tag);
-  if (!custom && (node.firstChild || box.bottom - box.top < 8 || box.right - box.left < 8)) return false;
-  if (probed.has(node) || !(custom || /^(div|span|section|article|aside|p|main|nav|header|footer)$/.test(tag))) return false;
-  return custom || (node.computedStyleMap().get("height").value === "auto" && style.paddingTop === "0px" && !generatedText(node));
+const SHADOW_HOSTS = new Set([
+  "div",
+  "span",
+  "section",
+  "article",
+  "aside",
+  "p",
+  "main",
+  "nav",
+  "header",
+  "footer",
+]);
+
+function mayHideShadow(scope, tag) {
+  const { node, style } = scope;
+  if (tag.includes("-")) return !plainTags.has(tag) && !probed.has(node);
+  if (!SHADOW_HOSTS.has(tag) || node.firstChild || probed.has(node)) return false;
+  const { box } = scope;
+  return (
+    box.bottom - box.top >= 8 &&
+    box.right - box.left >= 8 &&
+    node.computedStyleMap().get("height").value === "auto" &&
+    style.paddingTop === "0px" &&
+    !generatedText(node)
+  );
 }

@@ -1,8 +1,15 @@
 // Reading CSS colours, telling them apart and naming them.
 
 const HUES = [
-  [15, "red"], [45, "orange"], [70, "yellow"], [165, "green"], [195, "cyan"],
-  [255, "blue"], [290, "purple"], [335, "magenta"], [361, "red"],
+  [15, "red"],
+  [45, "orange"],
+  [70, "yellow"],
+  [165, "green"],
+  [195, "cyan"],
+  [255, "blue"],
+  [290, "purple"],
+  [335, "magenta"],
+  [361, "red"],
 ];
 const WHITE = [255, 255, 255, 1];
 const parsedColours = new Map();
@@ -48,9 +55,11 @@ function colourName(colour) {
   const low = Math.min(red, green, blue);
   if (high - low <= 30) return high < 50 ? "black" : low > 230 ? "white" : "grey";
   const sector =
-    high === red ? (green - blue) / (high - low) + 6
-    : high === green ? (blue - red) / (high - low) + 2
-    : (red - green) / (high - low) + 4;
+    high === red
+      ? (green - blue) / (high - low) + 6
+      : high === green
+        ? (blue - red) / (high - low) + 2
+        : (red - green) / (high - low) + 4;
   const name = HUES.find(([limit]) => (sector % 6) * 60 < limit)[1];
   if (low > 150 && (name === "red" || name === "magenta")) return "pink";
   const darker = { orange: "brown", yellow: "olive", cyan: "teal", magenta: "purple" };

@@ -15,7 +15,8 @@ function openControl(scope, tag, attributes, walk) {
     role = statedRole(node, node.localName, node.getAttributeNames());
   }
   if (!role && walk.editors.has(node)) role = "textbox";
-  if (FIELD_ROLES.has(scope.within?.role) && isPartOfField(node, role, scope.within, walk)) return null;
+  if (FIELD_ROLES.has(scope.within?.role) && isPartOfField(node, role, scope.within, walk))
+    return null;
   if (!role && scope.clips && canScroll(scope)) role = "scrollable";
   if (!role && scope.drawing === "shapes" && SHAPES.has(tag)) role = "shape";
   if (!role && tag === "svg" && scope.drawing) role = "drawing";
@@ -30,7 +31,9 @@ function openControl(scope, tag, attributes, walk) {
   }
   separate(walk, role === "shape" ? LINE : SPACE);
   const control = add(walk, "control", scope, "");
-  Object.assign(control, { node, role, name: null, nested: walk.controls.length });
+  control.node = node;
+  control.role = role;
+  control.nested = walk.controls.length;
   walk.gap = SPACE;
   if (!REGION_ROLES.has(role) && (!INFERRED_ROLES.has(role) || isCompact(scope, role, walk))) {
     scope.within = control;
@@ -44,10 +47,15 @@ const isPartOfField = (node, role, field, walk) =>
 /** Whether a label is all that can be seen of its checkbox, radio button or file input. */
 function standsIn(label) {
   const input = label.control;
-  if (!["checkbox", "radio", "file"].includes(input?.type) || input.labels[0] !== label) return false;
+  if (!["checkbox", "radio", "file"].includes(input?.type) || input.labels[0] !== label)
+    return false;
   const box = boxOf(input);
   const seen = input.checkVisibility({ opacityProperty: true, visibilityProperty: true });
-  const hidden = !seen || box.right - box.left < 3 || box.right + scrollX < 0 || isClippedAway(getComputedStyle(input), true);
+  const hidden =
+    !seen ||
+    box.right - box.left < 3 ||
+    box.right + scrollX < 0 ||
+    isClippedAway(getComputedStyle(input), true);
   return hidden && label.checkVisibility();
 }
 
@@ -71,7 +79,8 @@ function isPresent(scope, role, walk) {
   if (!meets(box, bounds.reach)) {
     // A link around floated or positioned content has no box of its own.
     const inner = node.firstElementChild;
-    if (INFERRED_ROLES.has(role) || !inner || scope.clips || !meets(boxOf(inner), bounds.reach)) return false;
+    if (INFERRED_ROLES.has(role) || !inner || scope.clips || !meets(boxOf(inner), bounds.reach))
+      return false;
   }
   // Transparent native fields are commonly laid over the widget that is drawn for them.
   const overlaid = NATIVE_FIELDS.has(node.localName) && scope.parent.opacity > FAINTEST;
@@ -89,20 +98,32 @@ function closeControl(control, walk) {
   const { scope, node, role } = control;
   const nested = walk.controls.length - control.nested;
   const inferred = INFERRED_ROLES.has(role);
-  const isOwn = (piece) => !piece.owner && !(nested && piece.scope.inLabel) && (piece.scope.within || !scope.within);
-  const pieces = piecesOf(scope, walk).filter((piece) => isOwn(piece) && !isCamouflaged(piece.scope, walk));
+  const isOwn = (piece) =>
+    !piece.owner && !(nested && piece.scope.inLabel) && (piece.scope.within || !scope.within);
+  const pieces = piecesOf(scope, walk).filter(
+    (piece) => isOwn(piece) && !isCamouflaged(piece.scope, walk),
+  );
   const shown = joinPieces(pieces);
   const absorb = () => pieces.forEach((piece) => (piece.owner = control));
 
-  const revealsWithin = role === "hoverable" && walk.hovers.has(node) && (!scope.within || shown.length > 40 || nested > 0 && !shown);
-  if (inferred && role !== "dropzone" && !revealsWithin && isMereContainer(control, shown, nested, walk)) {
+  const revealsWithin =
+    role === "hoverable" &&
+    walk.hovers.has(node) &&
+    (!scope.within || shown.length > 40 || (nested > 0 && !shown));
+  if (
+    inferred &&
+    role !== "dropzone" &&
+    !revealsWithin &&
+    isMereContainer(control, shown, nested, walk)
+  ) {
     control.role = "";
     return;
   }
   if (nested === 1 && !shown && WRAPPER_ROLES.has(role)) {
     // A tab around a link is one thing, to be clicked on the link.
     const inner = walk.controls.at(-1);
-    if (inner.role === "link" || INFERRED_ROLES.has(inner.role)) Object.assign(inner, { role, wrapper: node });
+    if (inner.role === "link" || INFERRED_ROLES.has(inner.role))
+      Object.assign(inner, { role, wrapper: node });
     control.role = "";
     return;
   }
@@ -112,7 +133,11 @@ function closeControl(control, walk) {
   } else if (role === "shape") {
     control.name = shapeName(scope, shown);
     absorb();
-  } else if (node.labels && node.localName !== "button" && (role !== "button" || node.type === "file")) {
+  } else if (
+    node.labels &&
+    node.localName !== "button" &&
+    (role !== "button" || node.type === "file")
+  ) {
     // A native field is named after the walk, which may not have reached its label yet.
   } else if (FIELD_ROLES.has(role)) {
     control.content = shown;
@@ -131,31 +156,43 @@ function closeControl(control, walk) {
 /** Whether an element's handlers or styles serve what is inside it rather than the element. */
 function isMereContainer(control, shown, nested, walk) {
   const { scope, role } = control;
-  if (scope.drawing || scope.node.querySelector(":scope > svg") && nested) return nested > 0;
-  if (role === "hoverable") return shown.length > 40 || (nested > 0 && !(shown && walk.hovers.has(scope.node)));
+  if (scope.drawing || (scope.node.querySelector(":scope > svg") && nested)) return nested > 0;
+  if (role === "hoverable")
+    return shown.length > 40 || (nested > 0 && !(shown && walk.hovers.has(scope.node)));
   if (!nested) return !scope.within && shown.length > LONGEST_NAME;
   const deliberate = scope.cursor === "pointer" || role === "draggable";
   if (!shown) return role !== "draggable" && !(nested === 1 && walk.controls.at(-1).placed);
   if (nested > LARGEST_INFERRED.controls || scope.within !== control) return true;
-  const holdsFields = walk.controls.slice(control.nested).some((inner) => FIELD_ROLES.has(inner.role));
+  const holdsFields = walk.controls
+    .slice(control.nested)
+    .some((inner) => FIELD_ROLES.has(inner.role));
   return !deliberate && (holdsFields || shown.length > LONGEST_NAME);
 }
 
 /** The areas of an image map are links with no box but the one that their coordinates give. */
 function addMapAreas(image, walk) {
-  const map = image.node.getRootNode().querySelector(`map[name="${CSS.escape(image.node.useMap.slice(1))}"]`);
+  const map = image.node
+    .getRootNode()
+    .querySelector(`map[name="${CSS.escape(image.node.useMap.slice(1))}"]`);
   for (const node of map?.areas ?? []) {
     const numbers = node.coords.split(",").map(Number);
     const [x, y, radius] = numbers;
-    const corners = node.shape.startsWith("circ") ? [x - radius, y - radius, x + radius, y + radius] : numbers;
+    const corners = node.shape.startsWith("circ")
+      ? [x - radius, y - radius, x + radius, y + radius]
+      : numbers;
     const [xs, ys] = [image.box.left, image.box.top].map((start, axis) =>
       corners.filter((_, i) => i % 2 === axis).map((offset) => start + offset),
     );
     if (!ys.length) continue;
     const box = area(Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys));
-    const scope = { ...image, parent: image, box, start: walk.items.length, end: walk.items.length + 1 };
+    const scope = Object.assign(image.part(box), {
+      start: walk.items.length,
+      end: walk.items.length + 1,
+    });
     separate(walk, SPACE);
     const name = shorten(iconName(node, image.style), LONGEST_HIDDEN_NAME);
-    walk.controls.push(Object.assign(add(walk, "control", scope, ""), { node, role: "link", name }));
+    walk.controls.push(
+      Object.assign(add(walk, "control", scope, ""), { node, role: "link", name }),
+    );
   }
 }

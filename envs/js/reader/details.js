@@ -3,12 +3,19 @@
 const LONGEST_VALUE = 5000;
 const LONGEST_CONTEXT = 300;
 const ROWS = "tr, li, article, [role=row], [role=listitem]";
-const GROUPS = "fieldset, dialog, [role=group], [role=radiogroup], [role=dialog], [role=alertdialog], [role=listbox]";
+const GROUPS =
+  "fieldset, dialog, [role=group], [role=radiogroup], [role=dialog], [role=alertdialog], [role=listbox]";
 const ARIA_STATES = {
   __proto__: null,
-  "aria-checked": "checked", "aria-pressed": "checked", "aria-selected": "selected",
-  "aria-current": "selected", "aria-expanded": "expanded", "aria-disabled": "disabled",
-  "aria-readonly": "readonly", "aria-required": "required", "aria-invalid": "invalid",
+  "aria-checked": "checked",
+  "aria-pressed": "checked",
+  "aria-selected": "selected",
+  "aria-current": "selected",
+  "aria-expanded": "expanded",
+  "aria-disabled": "disabled",
+  "aria-readonly": "readonly",
+  "aria-required": "required",
+  "aria-invalid": "invalid",
 };
 const STATE_CLASS = /(?:^|[\s_-])(active|selected|checked|current|disabled)(?:\s|$)/;
 
@@ -25,13 +32,18 @@ function isPassword({ node, scope }) {
 
 function valueOf(control) {
   const { node, role } = control;
-  if (role === "select") return [...node.selectedOptions].map((each) => tidy(each.label)).join(", ");
+  if (role === "select")
+    return [...node.selectedOptions].map((each) => tidy(each.label)).join(", ");
   if (node.type === "file") return [...node.files].map((file) => tidy(file.name)).join(", ");
   if (!FIELD_ROLES.has(role)) return "";
   if (!NATIVE_FIELDS.has(node.localName)) {
-    return shorten(tidy(node.ariaValueText ?? node.ariaValueNow) || control.content || "", LONGEST_VALUE);
+    return shorten(
+      tidy(node.ariaValueText ?? node.ariaValueNow) || control.content || "",
+      LONGEST_VALUE,
+    );
   }
-  if (isPassword(control)) return node.value ? (masks.find(([secret]) => secret === node.value)?.[1] ?? "••••") : "";
+  if (isPassword(control))
+    return node.value ? (masks.find(([secret]) => secret === node.value)?.[1] ?? "••••") : "";
   return abridge(mask(node.value).toWellFormed().replace(INVISIBLE, ""), LONGEST_VALUE);
 }
 
@@ -88,7 +100,9 @@ function groupName(scope, walk) {
   if (!group) return "";
   group.title ??=
     ariaName(group.node) ||
-    (group.node.querySelector("legend, h1, h2, h3, h4") ? (textsOf(group, walk)[0]?.text ?? "") : "");
+    (group.node.querySelector("legend, h1, h2, h3, h4")
+      ? (textsOf(group, walk)[0]?.text ?? "")
+      : "");
   return group.title;
 }
 
@@ -115,7 +129,10 @@ function ownScopes(twins) {
  */
 function tellApart(walk) {
   for (const twins of Map.groupBy(walk.controls, ({ role, name }) => `${role} ${name}`).values()) {
-    const rows = twins.length > 1 ? ownScopes(twins) : [enclosing(twins[0].scope.parent, "enclosingRow", ROWS)];
+    const rows =
+      twins.length > 1
+        ? ownScopes(twins)
+        : [enclosing(twins[0].scope.parent, "enclosingRow", ROWS)];
     const texts = twins.map((control, i) =>
       rows[i] ? textsOf(rows[i], walk).filter((piece) => piece.owner !== control) : [],
     );
@@ -137,12 +154,19 @@ function contextOf(control, walk) {
   const group = () => groupName(scope, walk);
   if (TOGGLE_ROLES.has(role) && control.twins === 1 && group()) return group();
   if (!row) return group();
-  return (row.context ??= shorten(textsOf(row, walk).map((piece) => piece.text).join(" "), LONGEST_CONTEXT));
+  return (row.context ??= shorten(
+    textsOf(row, walk)
+      .map((piece) => piece.text)
+      .join(" "),
+    LONGEST_CONTEXT,
+  ));
 }
 
 /** Script-only items in a list that floats at the focused field are that field's suggestions. */
 function markSuggestions(walk) {
-  const field = walk.controls.find(({ node, role }) => node === walk.focused && FIELD_ROLES.has(role));
+  const field = walk.controls.find(
+    ({ node, role }) => node === walk.focused && FIELD_ROLES.has(role),
+  );
   if (!field || field.role === "select") return;
   const hangs = ({ box, node }) =>
     Math.min(Math.abs(box.top - field.box.bottom), Math.abs(box.bottom - field.box.top)) < 24 &&
@@ -152,8 +176,10 @@ function markSuggestions(walk) {
     !node.querySelector("table, input, select");
   for (const layer of walk.layers.filter(hangs)) {
     for (const item of walk.items.slice(layer.start, layer.end)) {
-      const scripted = item.role === "link" && /^(#|javascript:)/.test(item.node.getAttribute("href"));
-      if (scripted || ["clickable", "hoverable", "menuitem"].includes(item.role)) item.role = "option";
+      const scripted =
+        item.role === "link" && /^(#|javascript:)/.test(item.node.getAttribute("href"));
+      if (scripted || ["clickable", "hoverable", "menuitem"].includes(item.role))
+        item.role = "option";
     }
   }
 }

@@ -9,7 +9,8 @@ let beforeGlimpses = null;
 function glimpse() {
   if (!changed) return;
   beforeGlimpses ??= lastWalk;
-  for (const { kind, near, text } of survey().items) if (kind === "text" && near) glimpsed.add(text);
+  for (const { kind, near, text } of survey().items)
+    if (kind === "text" && near) glimpsed.add(text);
 }
 
 function finishAction(resumes) {
@@ -27,7 +28,8 @@ async function look({ waits, resumes, part, nextRef, finishedWhen, ...wanted }) 
   if (waits && !(await finishAction(resumes))) return null;
   const seen = part === null ? await observe(nextRef) : read(nextRef, part);
   if (glimpsed.size) {
-    for (const { items } of [beforeGlimpses, lastWalk]) for (const item of items) glimpsed.delete(item.text);
+    for (const { items } of [beforeGlimpses, lastWalk])
+      for (const item of items) glimpsed.delete(item.text);
   }
   Object.assign(seen, {
     url: location.href,
@@ -50,8 +52,20 @@ async function look({ waits, resumes, part, nextRef, finishedWhen, ...wanted }) 
 }
 
 const calls = {
-  look, target, inspectPoint, throughFrame, prepareTyping, selectOption, focus, scroll, find, findByScrolling,
-  awaitChange, secretBoxes, beginAction, finishAction,
+  look,
+  target,
+  inspectPoint,
+  throughFrame,
+  prepareTyping,
+  selectOption,
+  focus,
+  scroll,
+  find,
+  findByScrolling,
+  awaitChange,
+  secretBoxes,
+  beginAction,
+  finishAction,
   status: () => performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0,
   release(urls) {
     ask("resume");

@@ -2,7 +2,10 @@
 
 const LONGEST_NAME = 200;
 const LONGEST_HIDDEN_NAME = 80;
-const ICON_CLASS = /(?:^|\s)(?:[a-z]*-?icon|fa[srb]?|bi|mdi|ti|ri|lucide|feather)[-_]{1,2}(?!(?:solid|regular|fw|lg|sm|\dx|button|btn)\b)([\w-]+)/;
+const LONGEST_SPOKEN_NAME = 40;
+const WIDEST_ICON_PX = 80;
+const ICON_CLASS =
+  /(?:^|\s)(?:[a-z]*-?icon|fa[srb]?|bi|mdi|ti|ri|lucide|feather)[-_]{1,2}(?!(?:solid|regular|fw|lg|sm|\dx|button|btn)\b)([\w-]+)/;
 const DEFAULT_CAPTIONS = { submit: "Submit", reset: "Reset" };
 
 const words = (identifier) =>
@@ -10,6 +13,7 @@ const words = (identifier) =>
 const fileStem = (url) => url?.match(/^(?!.*data:).*?([\w-]+)\.(?:png|svg|gif|jpe?g|webp)/)?.[1];
 
 function labelledBy(element) {
+  if (!element.hasAttribute("aria-labelledby")) return "";
   const labels = element.ariaLabelledByElements?.filter((label) => label !== element);
   return labels ? tidy(labels.map((label) => label.textContent).join(" ")) : "";
 }
@@ -25,23 +29,32 @@ const tooltip = (element) =>
   );
 
 const generatedText = (element) =>
-  tidy(["::before", "::after"].map((part) => getComputedStyle(element, part).content.match(/^"([^"]*)"/)?.[1]).join(" "));
+  tidy(
+    ["::before", "::after"]
+      .map((part) => getComputedStyle(element, part).content.match(/^"([^"]*)"/)?.[1])
+      .join(" "),
+  );
 
 /** The best that the page offers for a control with no words of its own. */
-function iconName(element, style, stated) {
+function iconName(element, style, mayBeSpoken) {
   const parts = [element, ...[...element.querySelectorAll("*")].slice(0, 8)];
   const first = (read) => parts.values().map(read).find(Boolean);
   const described =
     first((part) => ariaName(part) || tidy(part.getAttribute("alt")) || tooltip(part)) ||
-    (stated ? tidy(element.textContent) : ""); // words for screen readers only
+    (mayBeSpoken ? shorten(tidy(element.textContent), LONGEST_SPOKEN_NAME) : ""); // words for screen readers only
   if (described) return described;
   const hinted = first(
     (part) =>
       part.getAttribute("data-icon") ??
       part.getAttribute("class")?.match(ICON_CLASS)?.[1] ??
-      (part.localName === "use" ? part.href.baseVal.split("#")[1] : fileStem(part.getAttribute("src"))),
+      (part.localName === "use"
+        ? part.href.baseVal.split("#")[1]
+        : fileStem(part.getAttribute("src"))),
   );
-  return generatedText(element) || words(hinted ?? fileStem(style.content) ?? fileStem(style.backgroundImage) ?? "");
+  return (
+    generatedText(element) ||
+    words(hinted ?? fileStem(style.content) ?? fileStem(style.backgroundImage) ?? "")
+  );
 }
 
 const identifierName = (element) =>
@@ -56,11 +69,16 @@ function captionName(control, shown) {
   if (stated && (!wordy || folded(stated).includes(folded(shown)))) return stated;
   if (shown) return /[\p{L}\d]/u.test(shown) ? shown : tooltip(node) || shown;
   control.guessed = true;
-  const icon = iconName(node, style, !INFERRED_ROLES.has(control.role));
+  const pictured =
+    control.box.right - control.box.left <= WIDEST_ICON_PX ||
+    style.backgroundImage !== "none" ||
+    node.querySelector("img, svg");
+  const icon = iconName(node, style, pictured && !INFERRED_ROLES.has(control.role));
   if (icon) return shorten(icon, LONGEST_HIDDEN_NAME);
   control.placed = INFERRED_ROLES.has(control.role);
   const colour = parseColour(style.backgroundColor);
-  const fallback = identifierName(node) || tidy(node.getAttribute("href")?.replace(/^(#|javascript:.*)/, ""));
+  const fallback =
+    identifierName(node) || tidy(node.getAttribute("href")?.replace(/^(#|javascript:.*)/, ""));
   return shorten(`${isVivid(colour) ? colourName(colour) : ""} ${fallback}`.trim(), 40);
 }
 
@@ -72,7 +90,10 @@ const isHiddenField = (node) =>
 /** The hidden native field that a scripted widget sits beside and stands for. */
 function replacedField(node) {
   for (let depth = 0; node && !node.labels && depth < 4; depth++, node = node.parentElement) {
-    const field = [node.previousElementSibling, node.nextElementSibling].find(isHiddenField);
+    const field = [
+      node.previousElementSibling,
+      node.previousElementSibling?.previousElementSibling,
+    ].find(isHiddenField);
     if (field) return field;
   }
   return null;
@@ -87,9 +108,13 @@ function fieldName(control, walk) {
   };
   const field = replacedField(node) ?? node;
   const labels = walk.labels.get(field) ?? [];
-  const labelled = labels.flatMap((label) => piecesOf(label, walk)).filter((piece) => piece.owner !== control);
+  const labelled = labels
+    .flatMap((label) => piecesOf(label, walk))
+    .filter((piece) => piece.owner !== control);
   if (labelled.length && joinPieces(labelled).length <= LONGEST_NAME) {
-    return withoutColon(labelled.some((piece) => piece.owner) ? joinPieces(labelled) : claim(labelled));
+    return withoutColon(
+      labelled.some((piece) => piece.owner) ? joinPieces(labelled) : claim(labelled),
+    );
   }
   const unseenLabel = [...(node.labels ?? [])].find((label) => !label.contains(node));
   const stated = ariaName(node) || joinPieces(labelled) || tidy(unseenLabel?.textContent);
@@ -112,20 +137,25 @@ function neighbouringLabel({ scope, box, role }, { items }) {
   const others = (start, end) => items.slice(Math.max(start, 0), end).filter(isContent);
   const before = others(scope.start - 4, scope.start).at(-1);
   const [after] = others(scope.end, scope.end + 4);
-  const isBeside = (item) => usable(item) && item.box.bottom > box.top + 2 && item.box.top < box.bottom - 2;
+  const isBeside = (item) =>
+    usable(item) && item.box.bottom > box.top + 2 && item.box.top < box.bottom - 2;
   if (TOGGLE_ROLES.has(role) && isBeside(after) && after.gap !== LINE) return after;
 
   let wrapper = scope;
-  while (wrapper.parent.node && wrapper.end - wrapper.start <= scope.end - scope.start) wrapper = wrapper.parent;
+  while (wrapper.parent.node && wrapper.end - wrapper.start <= scope.end - scope.start)
+    wrapper = wrapper.parent;
   const wrapped = others(wrapper.start, Math.min(wrapper.end, wrapper.start + 8));
   const company = wrapped.filter((item) => item.scope !== scope);
-  const isClose = (item) => [item.scope, item.scope.parent, item.scope.parent.parent].includes(wrapper);
+  const isClose = (item) =>
+    [item.scope, item.scope.parent, item.scope.parent.parent].includes(wrapper);
   if (company.length === 1 && usable(company[0]) && isClose(company[0])) return company[0];
 
   if (!usable(before) || TOGGLE_ROLES.has(role)) return null;
   const isSibling = before.scope === wrapper || before.scope.parent === wrapper;
   const isAbove = isSibling && before.gap === LINE && box.top - before.box.bottom < 30;
-  return isAbove || (isBeside(before) && isClose(before)) || before.text.endsWith(":") ? before : null;
+  return isAbove || (isBeside(before) && isClose(before)) || before.text.endsWith(":")
+    ? before
+    : null;
 }
 
 /** What a shape in a drawing looks like. */
@@ -139,5 +169,8 @@ function shapeName({ node, style, box }, shown) {
     polygon: node.points?.length === 3 ? "triangle" : "polygon",
     text: `text ${shown}`,
   };
-  return shorten(title, LONGEST_HIDDEN_NAME) || `${colour} ${kinds[node.localName] ?? node.localName}`.trim();
+  return (
+    shorten(title, LONGEST_HIDDEN_NAME) ||
+    `${colour} ${kinds[node.localName] ?? node.localName}`.trim()
+  );
 }

@@ -17,13 +17,20 @@ const meaning = ({ role, name, anchor, twins, place }) =>
   `${role} ${name}\n${anchor || (twins > 1 ? `${place} of ${twins}` : "")}`;
 
 function keepsMeaning(entry, control) {
-  if (entry.role !== control.role && !(INFERRED_ROLES.has(entry.role) || INFERRED_ROLES.has(control.role))) return false;
+  if (
+    entry.role !== control.role &&
+    !(INFERRED_ROLES.has(entry.role) || INFERRED_ROLES.has(control.role))
+  )
+    return false;
   const renamable = FIELD_ROLES.has(control.role) || control.role === "shape";
   const restyled = control.guessed && control.name.startsWith(entry.name); // as an icon is on hover
   if (entry.name !== control.name && !restyled && !(renamable && !control.row)) return false;
   if (!entry.anchor || entry.anchor === control.anchor) return true;
   if (control.row) return control.rowTexts.some(({ text }) => text === entry.anchor);
-  return control.twins === 1 && control.scope.node.parentNode.parentNode?.textContent?.includes(entry.anchor);
+  return (
+    control.twins === 1 &&
+    control.scope.node.parentNode.parentNode?.textContent?.includes(entry.anchor)
+  );
 }
 
 /** Give the walk's controls the references that they, or their forerunners, already had. */
@@ -58,7 +65,13 @@ function bind(ref, control) {
   const entry = known.get(ref);
   control.ref = ref;
   current.set(ref, control);
-  if (entry?.node.deref() === node && entry.anchor === anchor && entry.name === name && entry.role === role) return;
+  if (
+    entry?.node.deref() === node &&
+    entry.anchor === anchor &&
+    entry.name === name &&
+    entry.role === role
+  )
+    return;
   refOfNode.set(node, ref);
   known.set(ref, { role, name, anchor, meaning: meaning(control), node: new WeakRef(node) });
 }

@@ -1,11 +1,15 @@
 // From a walk to the observation: choosing what fits the budget and writing it down.
 
 const CONTROL_TOKENS = 6;
+const REF_TOKENS = 2;
 const MARGIN_SCREENS = 0.25;
 const OPTIONS_SHOWN = 15;
 const LONGEST_SHOWN_VALUE = 1200;
 const PLACED_ROLES = new Set(["shape", "canvas", "drawing"]);
-const IMITATION = new RegExp(`\\[(\\d+)\\](?= ?(${[...WIDGET_ROLES, ...INFERRED_ROLES, "select"].join("|")})\\b)`, "g");
+const IMITATION = new RegExp(
+  `\\[(\\d+)\\](?= ?(${[...WIDGET_ROLES, ...INFERRED_ROLES, "select"].join("|")})\\b)`,
+  "g",
+);
 
 /** How the last observation was asked for; looks in between use the same terms. */
 let terms = { budget: 4000, origin: [0, 0] };
@@ -30,7 +34,14 @@ function optionsText(labels) {
   return ` options: ${shown.map((label) => shorten(label, 60)).join(", ")}${more}`;
 }
 
-function scrollText({ scrollTop, scrollLeft, scrollHeight, scrollWidth, clientHeight, clientWidth }) {
+function scrollText({
+  scrollTop,
+  scrollLeft,
+  scrollHeight,
+  scrollWidth,
+  clientHeight,
+  clientWidth,
+}) {
   const sides = [
     scrollTop > 1 && "above",
     scrollHeight - clientHeight - scrollTop > 1 && "below",
@@ -48,16 +59,21 @@ function describe(control, walk) {
   control.states = statesOf(control, walk);
   control.type = ["input", "button", "textarea"].includes(node.localName) ? node.type : "";
   let text = name ? `${role} "${name}"` : role;
-  if (control.type === "file" || (role === "textbox" && control.type && !control.type.startsWith("text"))) {
+  if (
+    control.type === "file" ||
+    (role === "textbox" && control.type && !control.type.startsWith("text"))
+  ) {
     text += ` (${control.type})`;
   }
-  if (control.value) text += ` = "${abridge(control.value, LONGEST_SHOWN_VALUE).replaceAll("\n", "\\n")}"`;
+  if (control.value)
+    text += ` = "${abridge(control.value, LONGEST_SHOWN_VALUE).replaceAll("\n", "\\n")}"`;
   if (field) {
     control.placeholder = shorten(tidy(node.getAttribute("placeholder")), LONGEST_HIDDEN_NAME);
     const range = control.type === "range";
     control.minimum = tidy(node.getAttribute("min") ?? node.ariaValueMin ?? (range ? "0" : ""));
     control.maximum = tidy(node.getAttribute("max") ?? node.ariaValueMax ?? (range ? "100" : ""));
-    if (!control.value && control.placeholder && control.placeholder !== name) text += ` hint "${control.placeholder}"`;
+    if (!control.value && control.placeholder && control.placeholder !== name)
+      text += ` hint "${control.placeholder}"`;
     if (control.minimum) text += ` min ${control.minimum}`;
     if (control.maximum) text += ` max ${control.maximum}`;
   }
@@ -65,23 +81,28 @@ function describe(control, walk) {
   const choices = field && (node.options ?? node.list?.options);
   if (choices) {
     const enabled = [...choices].filter((option) => !option.matches(":disabled") && !option.hidden);
-    control.options = enabled.map((option) => tidy(role === "select" ? option.label : option.value));
+    control.options = enabled.map((option) =>
+      tidy(role === "select" ? option.label : option.value),
+    );
     text += optionsText(control.options);
   }
   if (role === "scrollable") text += scrollText(node);
   if (control.placed || PLACED_ROLES.has(role)) {
     const [left, top, width, height] = placeOf(box);
-    text += role === "shape" || control.placed
-      ? ` at (${Math.round(left + width / 2)}, ${Math.round(top + height / 2)}) ${width}x${height}`
-      : ` from (${left}, ${top}) to (${left + width}, ${top + height})`;
+    text +=
+      role === "shape" || control.placed
+        ? ` at (${Math.round(left + width / 2)}, ${Math.round(top + height / 2)}) ${width}x${height}`
+        : ` from (${left}, ${top}) to (${left + width}, ${top + height})`;
   }
   control.text = text;
+  control.cost = tokensIn(text) + REF_TOKENS;
 }
 
 const placeOf = ({ left, top, right, bottom }) =>
   [left + terms.origin[0], top + terms.origin[1], right - left, bottom - top].map(Math.round);
 
-const isShown = (item) => (item.kind === "control" ? item.role : item.kind === "frame" || (item.text && !item.owner));
+const isShown = (item) =>
+  item.kind === "control" ? item.role : item.kind === "frame" || (item.text && !item.owner);
 
 function costOf(items, walk) {
   let tokens = 0;
@@ -89,7 +110,7 @@ function costOf(items, walk) {
   for (const item of items) {
     if (item.kind === "control" && !item.text) describe(item, walk);
     frames += item.kind === "frame";
-    tokens += item.cost ??= tokensIn(item.text) + (item.kind === "control" ? 2 : 0);
+    tokens += item.cost;
   }
   return tokens + (Math.min(frames, 2) * terms.budget) / 4; // room for what frames will add
 }
@@ -158,10 +179,15 @@ function beyondText({ items, whole, cut }, walk) {
   const scroller = mainScroller();
   const screens = (pixels) => Math.max(1, Math.round(pixels / scroller.clientHeight));
   const amount = (pixels, side) =>
-    pixels > 1 ? `(${screens(pixels)} more screen${screens(pixels) > 1 ? "s" : ""} ${side}: scroll, find or read)` : "";
+    pixels > 1
+      ? `(${screens(pixels)} more screen${screens(pixels) > 1 ? "s" : ""} ${side}: scroll, find or read)`
+      : "";
   const below = amount(scroller.scrollHeight - scroller.clientHeight - scroller.scrollTop, "below");
   const omitted = cut || (!below && items.at(-1) !== walk.items.findLast(isShown));
-  return [amount(scroller.scrollTop, "above"), omitted ? "(more follows: scroll, find or read)" : below];
+  return [
+    amount(scroller.scrollTop, "above"),
+    omitted ? "(more follows: scroll, find or read)" : below,
+  ];
 }
 
 /** The fields of Element, in order. Contexts repeat, so they are listed once and numbered. */
@@ -172,8 +198,24 @@ function elementRow(control, walk, contexts) {
   const form = role === "link" ? null : (node.form ?? node.closest("form"));
   if (form && !formKeys.has(form)) formKeys.set(form, ref);
   const { options = [], placeholder = "", minimum = "", maximum = "" } = control;
-  const href = node.localName === "a" && typeof node.href === "string" ? shorten(mask(node.href), 2000) : "";
-  return [ref, role, name, value, states, contexts.get(context), type, options, placeholder, minimum, maximum, href, form ? formKeys.get(form) : null, placeOf(box)];
+  const href =
+    node.localName === "a" && typeof node.href === "string" ? shorten(mask(node.href), 2000) : "";
+  return [
+    ref,
+    role,
+    name,
+    value,
+    states,
+    contexts.get(context),
+    type,
+    options,
+    placeholder,
+    minimum,
+    maximum,
+    href,
+    form ? formKeys.get(form) : null,
+    placeOf(box),
+  ];
 }
 
 function report(walk, items, [before, after], nextRef) {
@@ -209,15 +251,24 @@ async function observe(nextRef) {
 
 /** One budget's worth of the main content, with links as plain words. */
 function read(nextRef, part) {
-  const main = [...document.querySelectorAll("main, [role=main]")].find((each) => each.checkVisibility());
+  const main = [...document.querySelectorAll("main, [role=main]")].find((each) =>
+    each.checkVisibility(),
+  );
   const budget = terms.budget * (part + 1) * 3;
-  const walk = walkPage({ root: main, near: area(-Infinity, -Infinity, Infinity, Infinity), budget, stopAtBudget: true });
+  const walk = walkPage({
+    root: main,
+    near: area(-Infinity, -Infinity, Infinity, Infinity),
+    budget,
+    stopAtBudget: true,
+  });
   recallRefs(walk);
   changed = true; // this walk may have left out controls that still have references
-  const isAside = ({ scope }) => !main && enclosing(scope, "enclosingAside", "nav, [role=navigation]");
+  const isAside = ({ scope }) =>
+    !main && enclosing(scope, "enclosingAside", "nav, [role=navigation]");
   let rest = walk.items.filter((item) => isShown(item) && !isAside(item));
   for (const item of rest) {
-    if (item.role === "link") Object.assign(item, { plain: true, text: item.name || " " });
+    if (item.role === "link")
+      Object.assign(item, { plain: true, text: item.name || " ", cost: tokensIn(item.name) });
   }
   let items = [];
   for (let i = 0; i <= part && rest.length; i++) {
@@ -236,6 +287,8 @@ function secretBoxes() {
   const walk = survey();
   const tells = (text) => masks.some(([, standIn]) => text.includes(standIn));
   const exposed = (item) =>
-    item.role && NATIVE_FIELDS.has(item.node.localName) ? isPassword(item) || tells(valueOf(item)) : tells(item.text);
+    item.role && NATIVE_FIELDS.has(item.node.localName)
+      ? isPassword(item) || tells(valueOf(item))
+      : tells(item.text);
   return walk.items.filter(exposed).map(({ box }) => placeOf(box));
 }

@@ -1,21 +1,45 @@
 // Which elements can be acted on, and as what.
 
 const INPUT_ROLES = {
-  button: "button", submit: "button", reset: "button", image: "button", file: "button",
-  checkbox: "checkbox", radio: "radio", range: "slider", number: "spinbutton", search: "searchbox",
+  button: "button",
+  submit: "button",
+  reset: "button",
+  image: "button",
+  file: "button",
+  checkbox: "checkbox",
+  radio: "radio",
+  range: "slider",
+  number: "spinbutton",
+  search: "searchbox",
 };
 const WIDGET_ROLES = new Set([
-  "button", "link", "checkbox", "radio", "switch", "tab", "option", "menuitem", "menuitemcheckbox",
-  "menuitemradio", "treeitem", "textbox", "searchbox", "combobox", "slider", "spinbutton",
+  "button",
+  "link",
+  "checkbox",
+  "radio",
+  "switch",
+  "tab",
+  "option",
+  "menuitem",
+  "menuitemcheckbox",
+  "menuitemradio",
+  "treeitem",
+  "textbox",
+  "searchbox",
+  "combobox",
+  "slider",
+  "spinbutton",
 ]);
 const FIELD_ROLES = new Set(["textbox", "searchbox", "combobox", "spinbutton", "slider", "select"]);
 const TOGGLE_ROLES = new Set(["checkbox", "radio", "switch"]);
 /** Roles inferred from handlers and styles, which a page does not state. */
 const INFERRED_ROLES = new Set(["clickable", "draggable", "hoverable", "dropzone"]);
-const CONTAINER_ROLES = /dialog|panel|^(menu|menubar|listbox|tablist|toolbar|radiogroup|main|region)$/;
+const CONTAINER_ROLES =
+  /dialog|panel|^(menu|menubar|listbox|tablist|toolbar|radiogroup|main|region)$/;
 const ACTIONABLE = "a[href], button, input, select";
 const NATIVE_FIELDS = new Set(["input", "textarea", "select"]);
-const CLICK_ATTRIBUTES = /^(on(click|dblclick|mouse(down|up)|pointer(down|up))|(data-)?(action|hx-(get|post|put|patch|delete))|jsaction)$/;
+const CLICK_ATTRIBUTES =
+  /^(on(click|dblclick|mouse(down|up)|pointer(down|up))|(data-)?(action|hx-(get|post|put|patch|delete))|jsaction)$/;
 
 function statedRole(element, tag, attributes) {
   if (tag === "select") return "select";
@@ -50,14 +74,15 @@ function inferredRole(scope, tag, attributes, walk) {
   const handlers = all & EVERYTHING ? 0 : all;
   if (attributes.includes("draggable") && node.draggable) return "draggable";
   if (handlers & DROP || attributes.includes("ondrop")) return "dropzone";
-  if (CONTAINER_ROLES.test(scope.role)) {
+  if (scope.role && CONTAINER_ROLES.test(scope.role)) {
     scope.passesClicks = handlers & CLICK && /menu|list/.test(scope.role);
     return "";
   }
   if (handlers & CLICK || walk.delegates.has(node) || attributes.some(isClickAttribute)) {
     return "clickable";
   }
-  if (handlers & KEYS && attributes.includes("tabindex") && !node.firstElementChild) return "clickable";
+  if (handlers & KEYS && attributes.includes("tabindex") && !node.firstElementChild)
+    return "clickable";
   if (scope.within && !INFERRED_ROLES.has(scope.within.role)) return "";
   if (scope.cursor !== parent.cursor) {
     if (scope.cursor === "pointer") return "clickable";
@@ -83,7 +108,9 @@ function isRunOfItems(element) {
   const alike = (other) =>
     other.localName === first.localName && other.classList[0] === first.classList[0];
   const listed = first.localName === "li" || first.localName === "tr" || first.classList.length;
-  return (listed || element.childElementCount > 2) && alike(second) && alike(element.lastElementChild);
+  return (
+    (listed || element.childElementCount > 2) && alike(second) && alike(element.lastElementChild)
+  );
 }
 
 function selectAll(root, selector) {
@@ -114,9 +141,11 @@ function revealersIn(rules, found = []) {
       if (rule.cssRules) revealersIn(rule.cssRules, found);
     } else if (selector.includes(":hover ")) {
       const { display, visibility, opacity, maxHeight } = rule.style;
-      if (!(display && display !== "none") && !visibility && opacity !== "1" && !maxHeight) continue;
+      if (!(display && display !== "none") && !visibility && opacity !== "1" && !maxHeight)
+        continue;
       for (const [, hovered, rest] of selector.matchAll(/([^,]+?):hover ([^,]+)/g)) {
-        found.push([hovered, `${hovered} ${rest}`]);
+        if (CSS.supports(`selector(${hovered} ${rest})`))
+          found.push([hovered, `${hovered} ${rest}`]);
       }
     }
   }
@@ -125,6 +154,7 @@ function revealersIn(rules, found = []) {
 
 /** The elements that show words or controls while hovered. */
 function hoverTargets() {
+  const rules = [];
   const targets = new Set();
   for (const sheet of document.styleSheets) {
     try {
@@ -132,11 +162,18 @@ function hoverTargets() {
     } catch {
       continue; // a sheet from another origin cannot be read
     }
-    for (const [hovered, revealed] of revealers.get(sheet)) {
-      for (const element of selectAll(document, revealed)) {
-        const useful = element.matches(ACTIONABLE) || element.querySelector(ACTIONABLE) || /\p{L}{2}/u.test(element.textContent);
-        if (useful && element.textContent.trim().length !== 1) targets.add(element.parentElement?.closest(hovered));
-      }
+    rules.push(...revealers.get(sheet));
+  }
+  for (const element of rules.length
+    ? selectAll(document, `:is(${rules.map(([, revealed]) => revealed)})`)
+    : []) {
+    const text = element.textContent.trim();
+    const useful =
+      /\p{L}{2}/u.test(text) ||
+      (!text && (element.matches(ACTIONABLE) || element.querySelector(ACTIONABLE)));
+    for (const [hovered, revealed] of useful ? rules : []) {
+      if (element.matches(`:is(${revealed})`))
+        targets.add(element.parentElement?.closest(`:is(${hovered})`));
     }
   }
   return targets;
@@ -150,7 +187,8 @@ function editorHosts() {
     const parent = field.parentElement;
     if (!field.checkVisibility() || !(isTiny(field) || isTiny(parent))) continue;
     const host = isTiny(parent) ? parent.parentElement : parent;
-    if (host && host !== document.body && !isTiny(host) && !host.querySelector(ACTIONABLE)) hosts.add(host);
+    if (host && host !== document.body && !isTiny(host) && !host.querySelector(ACTIONABLE))
+      hosts.add(host);
   }
   return hosts;
 }

@@ -7,8 +7,14 @@ const DIRECTIONS = { up: [0, -1], down: [0, 1], left: [-1, 0], right: [1, 0] };
 
 function scrollsAlong(node, vertical) {
   const style = getComputedStyle(node);
-  const room = vertical ? node.scrollHeight - node.clientHeight : node.scrollWidth - node.clientWidth;
-  return room > 1 && scrolls(vertical ? style.overflowY : style.overflowX) && !scrollsThePage(node, node.localName);
+  const room = vertical
+    ? node.scrollHeight - node.clientHeight
+    : node.scrollWidth - node.clientWidth;
+  return (
+    room > 1 &&
+    scrolls(vertical ? style.overflowY : style.overflowX) &&
+    !scrollsThePage(node, node.localName)
+  );
 }
 
 function scrollerAround(node, vertical) {
@@ -22,10 +28,14 @@ function scrollerAround(node, vertical) {
 function mainScroller(vertical = true) {
   const page = document.scrollingElement ?? document.documentElement;
   const room = vertical ? page.scrollHeight - innerHeight : page.scrollWidth - innerWidth;
-  const locked = [document.documentElement, document.body].some((node) => node && getComputedStyle(node).overflowY === "hidden");
+  const locked = [document.documentElement, document.body].some(
+    (node) => node && getComputedStyle(node).overflowY === "hidden",
+  );
   if (room > 1 && !locked) return page;
   const size = (node) => node.clientWidth * node.clientHeight;
-  const panes = [...current.values()].map(({ node }) => node).filter((node) => scrollsAlong(node, vertical));
+  const panes = [...current.values()]
+    .map(({ node }) => node)
+    .filter((node) => scrollsAlong(node, vertical));
   return (
     scrollerAround(elementAt(innerWidth / 2, innerHeight / 2), vertical) ??
     panes.sort((a, b) => size(b) - size(a))[0] ??
@@ -41,7 +51,10 @@ async function scroll(ref, direction) {
   beginAction();
   needsFrame = true;
   if (control && pane !== control.node && listensTo(control.node) & WHEEL) {
-    return { wheelAt: (await aim(ref)).point, by: [x, y].map((sign) => sign * control.node.clientHeight * SCROLL_SHARE) };
+    return {
+      wheelAt: (await aim(ref)).point,
+      by: [x, y].map((sign) => sign * control.node.clientHeight * SCROLL_SHARE),
+    };
   }
   const node = pane ?? mainScroller(Boolean(y));
   if (pane && !meets(boxOf(pane), viewport())) await reveal(pane);
@@ -72,7 +85,8 @@ function* candidates(root, needle) {
   for (const element of root.querySelectorAll("input, textarea, [aria-label], [title], [alt]")) {
     const { ariaLabel, title, alt, placeholder, value, type } = element;
     const shown = [ariaLabel, title, alt, placeholder, type === "password" ? "" : value];
-    if (shown.some((text) => typeof text === "string" && folded(text).includes(needle))) yield element;
+    if (shown.some((text) => typeof text === "string" && folded(text).includes(needle)))
+      yield element;
   }
   for (const element of root.querySelectorAll("*")) {
     if (shadowOf(element)) yield* candidates(shadowOf(element), needle);
@@ -81,8 +95,14 @@ function* candidates(root, needle) {
 
 function showsText(needle) {
   const walk = survey();
-  return folded(write(choose(walk).items, walk).replace(/\[[\d?]+\] \w+ "([^"]*)"/g, "$1 $&")).includes(needle) ||
-    folded(joinPieces(walk.items.filter((item) => item.kind === "text" && item.near))).includes(needle);
+  return (
+    folded(write(choose(walk).items, walk).replace(/\[[\d?]+\] \w+ "([^"]*)"/g, "$1 $&")).includes(
+      needle,
+    ) ||
+    folded(joinPieces(walk.items.filter((item) => item.kind === "text" && item.near))).includes(
+      needle,
+    )
+  );
 }
 
 /** Within a tall element, move on to the line that has the text. */
@@ -107,7 +127,10 @@ async function find(text) {
   beginAction();
   const from = lastFound.needle === needle ? lastFound.index + 1 : 0;
   const drawn = (element) => element.checkVisibility() || element.localName === "slot";
-  const places = candidates(document, needle).filter(drawn).take(from + MOST_CANDIDATES).toArray();
+  const places = candidates(document, needle)
+    .filter(drawn)
+    .take(from + MOST_CANDIDATES)
+    .toArray();
   const start = [scrollX, scrollY];
   for (let i = 0; i < Math.min(places.length, MOST_CANDIDATES); i++) {
     const index = (from + i) % places.length;
@@ -124,7 +147,9 @@ async function find(text) {
 async function findByScrolling(text) {
   const needle = folded(text);
   const deadline = performance.now() + SEARCH_MS;
-  const panes = [...current.values()].filter(({ role }) => role === "scrollable").map(({ node }) => node);
+  const panes = [...current.values()]
+    .filter(({ role }) => role === "scrollable")
+    .map(({ node }) => node);
   for (const pane of new Set([...panes, mainScroller()])) {
     const start = pane.scrollTop;
     const step = Math.min(pane.clientHeight, innerHeight);
@@ -138,7 +163,11 @@ async function findByScrolling(text) {
     const before = content();
     await scrollTo(start > pane.scrollHeight / 2 ? 0 : pane.scrollHeight);
     const virtual = content() !== before;
-    for (let top = 0; virtual && top < pane.scrollHeight && performance.now() < deadline; top += step) {
+    for (
+      let top = 0;
+      virtual && top < pane.scrollHeight && performance.now() < deadline;
+      top += step
+    ) {
       await scrollTo(top);
       if (content().includes(needle) && (await find(text))) return true;
     }

@@ -41,14 +41,18 @@ function runningAnimations(roots) {
   const running = [];
   for (const animation of roots.flatMap((root) => root.getAnimations())) {
     if (animation.playState !== "running" || oldAnimations.has(animation)) continue;
-    const left = (animation.effect.getComputedTiming().endTime - animation.currentTime) / animation.playbackRate;
-    if (left > 0 && left <= TIMERS_BOUND_MS / 2 && !isCosmetic(animation)) running.push({ animation, left });
+    const left =
+      (animation.effect.getComputedTiming().endTime - animation.currentTime) /
+      animation.playbackRate;
+    if (left > 0 && left <= TIMERS_BOUND_MS / 2 && !isCosmetic(animation))
+      running.push({ animation, left });
     else oldAnimations.add(animation);
   }
   return running;
 }
 
-const isCosmetic = ({ transitionProperty }) => /shadow|outline|border.*color|decoration/.test(transitionProperty);
+const isCosmetic = ({ transitionProperty }) =>
+  /shadow|outline|border.*color|decoration/.test(transitionProperty);
 const isRecolouring = ({ transitionProperty }) => /color|fill|stroke/.test(transitionProperty);
 
 /**
@@ -111,16 +115,22 @@ async function awaitIcons({ unloaded }) {
     awaitedImages.add(source);
     return Object.assign(new Image(), { src: source }).decode();
   });
-  await Promise.race([Promise.allSettled(loads), new Promise((done) => setTimeout(done, ICONS_BOUND_MS))]);
+  await Promise.race([
+    Promise.allSettled(loads),
+    new Promise((done) => setTimeout(done, ICONS_BOUND_MS)),
+  ]);
   await nextFrame();
   return true;
 }
 
 /** Wait for the page to change by itself, for at most `ms` on its clock. */
 async function awaitChange(ms) {
-  const snapshot = () => survey().items.map((item) => item.text).join();
+  const snapshot = () =>
+    survey()
+      .items.map((item) => item.text)
+      .join();
   const before = snapshot();
-  for (let left = ms; left > 0 && !(changed && snapshot() !== before); ) {
+  for (let left = ms; left > 0 && !(changed && snapshot() !== before);) {
     const gap = settings.virtualClock && !ask("requests", true) ? ask("skip", left) : null;
     if (gap === null) await progress(50);
     else await nextTask();

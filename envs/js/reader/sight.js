@@ -1,4 +1,4 @@
-// What a person could see. A scope is an element met on a walk, with what it inherits.
+// What a person could see.
 
 const SMALLEST_FONT_PX = 4;
 const FAINTEST = 0.08;
@@ -19,8 +19,10 @@ const meets = (a, b) =>
   Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 1;
 
 const encloses = (outer, inner) =>
-  outer.left <= inner.left + 1 && outer.right >= inner.right - 1 &&
-  outer.top <= inner.top + 1 && outer.bottom >= inner.bottom - 1;
+  outer.left <= inner.left + 1 &&
+  outer.right >= inner.right - 1 &&
+  outer.top <= inner.top + 1 &&
+  outer.bottom >= inner.bottom - 1;
 
 function boxOf(element) {
   const { left, top, right, bottom } = element.getBoundingClientRect();
@@ -53,13 +55,17 @@ function boundsInside({ node, style, box, bounds }) {
   const shown = meets(box, reach);
   const limit = (overflow, start, end, offset, size) => {
     if (overflow === "visible") return;
-    const open = shown && (byScript || scrolls(overflow));
-    reach[start] = open ? box[start] - size + offset : Math.max(reach[start], box[start]);
-    reach[end] = open ? Infinity : Math.min(reach[end], box[end]);
+    if (shown && (byScript || scrolls(overflow))) {
+      const reversed = style.direction === "rtl" || style.flexDirection.endsWith("reverse");
+      reach[start] = box[start] - (reversed ? node[size] : node[offset]);
+      reach[end] = Infinity;
+    } else {
+      reach[start] = Math.max(reach[start], box[start]);
+      reach[end] = Math.min(reach[end], box[end]);
+    }
   };
-  const reversed = style.direction === "rtl" || style.flexDirection.endsWith("reverse");
-  limit(style.overflowX, "left", "right", -node.scrollLeft, reversed ? node.scrollWidth : 0);
-  limit(style.overflowY, "top", "bottom", -node.scrollTop, reversed ? node.scrollHeight : 0);
+  limit(style.overflowX, "left", "right", "scrollLeft", "scrollWidth");
+  limit(style.overflowY, "top", "bottom", "scrollTop", "scrollHeight");
   return { reach, near: overlap(bounds.near, box) };
 }
 
@@ -69,12 +75,17 @@ function isClippedAway(style, floating) {
     const [top, right, bottom, left] = style.clip.match(/auto|-?[\d.]+/g).map(Number);
     if (right - left <= 1 || bottom - top <= 1) return true;
   }
-  return /^(inset\((50|100)%|circle\(0(px|%)|polygon\((0(px|%) 0(px|%),? ?)+\))/.test(style.clipPath);
+  const path = style.clipPath;
+  return (
+    path !== "none" &&
+    /^(inset\((50|100)%|circle\(0(px|%)|polygon\((0(px|%) 0(px|%),? ?)+\))/.test(path)
+  );
 }
 
 /** The colour behind an element's content, or null where an image makes it unknown. */
 function backgroundOf(scope) {
-  if (!scope.node) return getComputedStyle(document.documentElement).colorScheme.includes("dark") ? null : WHITE;
+  if (!scope.node)
+    return getComputedStyle(document.documentElement).colorScheme.includes("dark") ? null : WHITE;
   if (scope.background === undefined) {
     const own = parseColour(scope.style.backgroundColor);
     const below = own[3] === 1 ? own : backgroundOf(scope.parent);
@@ -85,7 +96,8 @@ function backgroundOf(scope) {
 
 /** Whether anything but the ancestors' plain colours could make the text stand out. */
 function hasBackdrop(scope, walk) {
-  if (scope.style.textShadow !== "none" || parseFloat(scope.style.webkitTextStrokeWidth)) return true;
+  if (scope.style.textShadow !== "none" || parseFloat(scope.style.webkitTextStrokeWidth))
+    return true;
   for (let outer = scope; outer.node; outer = outer.parent) {
     if (outer.style.backgroundImage !== "none") return true;
     if (getComputedStyle(outer.node, "::before").position === "absolute") return true;
@@ -95,7 +107,8 @@ function hasBackdrop(scope, walk) {
   const paints = ({ node, style }) =>
     PICTURES.has(node.localName) ||
     style.backgroundImage !== "none" ||
-    (parseColour(style.backgroundColor)[3] > 0.2 && !blendsIn(ink, parseColour(style.backgroundColor)));
+    (parseColour(style.backgroundColor)[3] > 0.2 &&
+      !blendsIn(ink, parseColour(style.backgroundColor)));
   const [x, y] = centre(scope.box);
   return walk.scopes.some(
     (other) =>
@@ -104,7 +117,8 @@ function hasBackdrop(scope, walk) {
 }
 
 const PICTURES = new Set(["img", "video", "canvas", "svg", "picture"]);
-const inkOf = (scope) => parseColour(scope.drawing ? scope.style.fill : scope.style.webkitTextFillColor);
+const inkOf = (scope) =>
+  parseColour(scope.drawing ? scope.style.fill : scope.style.webkitTextFillColor);
 
 /** Whether the element's own text is drawn large enough to read. */
 function isLegible(scope) {

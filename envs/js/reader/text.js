@@ -1,6 +1,7 @@
 // Cleaning, masking and sizing of the page's text.
 
-const INVISIBLE = /[\0-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060-\u2069\ufeff\ue000-\uf8ff\u{e0000}-\u{e007f}]/gu;
+/** Control, private-use and zero-width characters, but not line breaks or the joiners of scripts. */
+const INVISIBLE = /[[\p{Cc}\p{Cf}\p{Co}]--[\n\t\u200c\u200d]]/gv;
 const BEYOND_ASCII = /[^ -~]/;
 const LETTER = /\p{L}/u;
 

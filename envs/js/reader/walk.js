@@ -2,9 +2,45 @@
 // structure, controls and frames.
 
 const [JOINED, SPACE, LINE] = [0, 1, 2];
-const UNDRAWN = new Set(["script", "style", "head", "template", "noscript", "defs", "title", "desc", "option", "datalist", "symbol", "clipPath", "mask", "marker", "pattern"]);
-const SEALED = new Set(["input", "textarea", "select", "canvas", "video", "audio", "img", "iframe", "frame"]);
-const SHAPES = new Set(["circle", "ellipse", "rect", "polygon", "polyline", "line", "path", "text"]);
+const UNDRAWN = new Set([
+  "script",
+  "style",
+  "head",
+  "template",
+  "noscript",
+  "defs",
+  "title",
+  "desc",
+  "option",
+  "datalist",
+  "symbol",
+  "clipPath",
+  "mask",
+  "marker",
+  "pattern",
+]);
+const SEALED = new Set([
+  "input",
+  "textarea",
+  "select",
+  "canvas",
+  "video",
+  "audio",
+  "img",
+  "iframe",
+  "frame",
+]);
+const SHAPES = new Set([
+  "circle",
+  "ellipse",
+  "rect",
+  "polygon",
+  "polyline",
+  "line",
+  "path",
+  "text",
+]);
+const HEADINGS = new Set(["h1", "h2", "h3", "h4", "h5", "h6"]);
 const NO_ATTRIBUTES = [];
 const LONG_RUN = 60;
 const LONG_TEXT = 600;
@@ -20,19 +56,30 @@ function walkPage({ root = document.documentElement, near, budget, stopAtBudget 
   delegated.clear();
   ask("news");
   const walk = {
-    items: [], controls: [], scopes: [], layers: [], headings: [], alerts: [], roots: [document], unloaded: [], suspects: [],
+    items: [],
+    controls: [],
+    scopes: [],
+    layers: [],
+    headings: [],
+    alerts: [],
+    roots: [document],
+    unloaded: [],
+    suspects: [],
     labels: new Map(),
     delegates: delegateTargets(),
     hovers: hoverTargets(),
     editors: editorHosts(),
     focused: focusedElement(),
     screen: viewport(),
-    gap: LINE, tokens: 0, budget, stopAtBudget, near,
+    gap: LINE,
+    tokens: 0,
+    budget,
+    stopAtBudget,
+    near,
   };
   if (!root) return walk;
   const bounds = pageBounds(near);
-  const top = { node: null, inner: bounds, anchored: bounds, opacity: 1, cursor: "auto", box: walk.screen };
-  visit(root, top, walk);
+  visit(root, Scope.outermost(bounds), walk);
   hideUnseenText(walk);
   for (const control of walk.controls) control.name ??= fieldName(control, walk);
   return walk;
@@ -40,10 +87,10 @@ function walkPage({ root = document.documentElement, near, budget, stopAtBudget 
 
 function add(walk, kind, scope, text, box = scope.box) {
   const near = meets(box, (kind === "text" ? scope.inner : scope.bounds).near);
-  const item = { kind, scope, text, box, near, gap: walk.gap, owner: null };
+  const item = new Item(kind, scope, text, box, near, walk.gap);
   walk.items.push(item);
   walk.gap = JOINED;
-  walk.tokens += tokensIn(text);
+  walk.tokens += item.cost;
   return item;
 }
 
@@ -62,14 +109,19 @@ function visit(node, parent, walk) {
   const tag = node.localName;
   if (UNDRAWN.has(tag)) return;
   if (tag === "br") return separate(walk, parent.inRow ? SPACE : LINE);
-  const style = getComputedStyle(node);
+  const style = styleOf(node);
   const display = style.display;
   if (display === "none") return;
   const scope = enter(node, tag, style, display, parent, walk);
   if (!scope) return;
 
   const inline = display.startsWith("inline") || display === "contents";
-  const gap = display === "inline" || display === "contents" ? JOINED : inline || parent.inRow || display === "table-cell" ? SPACE : LINE;
+  const gap =
+    display === "inline" || display === "contents"
+      ? JOINED
+      : inline || parent.inRow || display === "table-cell"
+        ? SPACE
+        : LINE;
   separate(walk, gap);
   const attributes = node.hasAttributes() ? node.getAttributeNames() : NO_ATTRIBUTES;
   scope.role = attributes.includes("role") ? node.getAttribute("role") : "";
@@ -87,42 +139,36 @@ function visit(node, parent, walk) {
 
 /** The element's scope, or null if nothing in it is to be seen. */
 function enter(node, tag, style, display, parent, walk) {
-  const boxless = display === "contents";
-  const box = boxless ? parent.box : boxOf(node);
   const position = style.position;
   const floating = position === "absolute" || position === "fixed";
   const bounds =
-    position === "fixed" ? { reach: walk.screen, near: walk.near }
-    : floating ? parent.anchored
-    : parent.inner;
-  const far = walk.tokens > walk.budget && box.bottom > box.top && !meets(box, bounds.near);
-  if (far && walk.scopes.length > THOROUGH_ELEMENTS && !isPinned(node, walk)) return null;
+    position === "fixed"
+      ? { reach: walk.screen, near: walk.near }
+      : floating
+        ? parent.anchored
+        : parent.inner;
+  const scope = new Scope(node, parent, style, display, bounds);
+  if (walk.tokens > walk.budget && walk.scopes.length > THOROUGH_ELEMENTS) {
+    const { box } = scope;
+    if (box.bottom > box.top && !meets(box, bounds.near) && !isPinned(node, walk)) return null;
+  }
   if (isClippedAway(style, floating)) return null;
-  const scope = {
-    node, parent, style, box, bounds, floating,
-    inner: bounds,
-    anchored: parent.anchored,
-    opacity: parent.opacity * style.opacity * filterOpacity(style),
-    cursor: style.cursor,
-    within: floating && parent.within && !meets(box, parent.within.box) ? null : parent.within,
-    inRow: parent.inRow,
-    inLabel: parent.inLabel,
-    drawing: parent.drawing,
-    start: 0, end: 0, role: "",
-  };
-  const clips = display !== "inline" && !boxless && style.overflow !== "visible";
-  if (clips && !scrollsThePage(node, tag)) {
+  scope.opacity *= style.opacity * filterOpacity(style);
+  if (floating && scope.within && !meets(scope.box, scope.within.box)) scope.within = null;
+  if (scope.contains && style.overflow !== "visible" && !scrollsThePage(node, tag)) {
     scope.inner = boundsInside(scope);
     scope.clips = true;
   }
-  if (position !== "static" || (clips && style.transform !== "none")) scope.anchored = scope.inner;
+  if (position !== "static" || (scope.clips && style.transform !== "none"))
+    scope.anchored = scope.inner;
   if (floating || position === "sticky") walk.layers.push(scope);
   if (tag === "svg") scope.drawing = isDrawing(scope);
   walk.scopes.push(scope);
   return scope;
 }
 
-const filterOpacity = ({ filter }) => (filter === "none" ? 1 : (filter.match(/opacity\(([\d.]+)/)?.[1] ?? 1));
+const filterOpacity = ({ filter }) =>
+  filter === "none" ? 1 : (filter.match(/opacity\(([\d.]+)/)?.[1] ?? 1);
 
 const scrollsThePage = (node, tag) =>
   tag === "html" || (tag === "body" && getComputedStyle(node.parentNode).overflow === "visible");
@@ -132,7 +178,9 @@ const isDrawing = ({ node, box, within }) =>
   box.bottom - box.top > 24 &&
   (!within || INFERRED_ROLES.has(within.role)) &&
   node.ariaHidden !== "true" &&
-  (node.role === "img" || node.querySelectorAll("*").length > MOST_SHAPES * 2 ? "picture" : "shapes");
+  (node.role === "img" || node.querySelectorAll("*").length > MOST_SHAPES * 2
+    ? "picture"
+    : "shapes");
 
 /** Whether something on the screen, such as a fixed dialog, descends from this far-off element. */
 function isPinned(node, walk) {
@@ -147,13 +195,15 @@ function isPinned(node, walk) {
 }
 
 function markStructure(scope, tag, display, attributes, walk) {
-  const { node, parent, role, box } = scope;
+  const { node, parent, role } = scope;
   if (display === "table-row" || role === "row") {
-    scope.inRow = box.bottom - box.top < TALLEST_ROW_PX || !node.querySelector("table, form, h1, h2, h3");
+    const { box } = scope;
+    scope.inRow =
+      box.bottom - box.top < TALLEST_ROW_PX || !node.querySelector("table, form, h1, h2, h3");
     scope.row = scope.inRow ? { cells: 0 } : null;
   } else if (parent.row && (display === "table-cell" || /cell|header/.test(role))) {
     if (parent.row.cells++) addMark(walk, parent, "|");
-  } else if (/^h[1-6]$/.test(tag) || role === "heading") {
+  } else if (HEADINGS.has(tag) || role === "heading") {
     walk.headings.push(scope);
     if (!scope.within && !scope.inRow) addMark(walk, scope, "#");
   }
@@ -171,7 +221,7 @@ function visitChildren(scope, tag, walk) {
     const summary = node.querySelector(":scope > summary");
     return summary && visit(summary, scope, walk);
   }
-  if (scope.style.contentVisibility === "hidden") return;
+  if (scope.contains && node.firstChild && scope.style.contentVisibility === "hidden") return;
   const slotted = tag === "slot" ? node.assignedNodes() : NO_ATTRIBUTES;
   for (const child of slotted) visitNode(child, scope, walk);
   if (slotted.length) return;
@@ -200,11 +250,13 @@ function visitNearRun(from, scope, walk) {
   const count = siblings.length;
   if (count < LONG_RUN || scope.node.localName === "body") return false;
   const samples = [0, 1, 2, 3, 4].map((i) => boxOf(siblings[Math.floor((i * (count - 1)) / 4)]));
-  const stacked = samples.every((box, i) => box.bottom > box.top && (!i || box.top > samples[i - 1].top));
+  const stacked = samples.every(
+    (box, i) => box.bottom > box.top && (!i || box.top > samples[i - 1].top),
+  );
   if (!stacked) return false;
   const { top, bottom } = scope.inner.near;
   let low = 0;
-  for (let high = count - 1; low < high; ) {
+  for (let high = count - 1; low < high;) {
     const middle = (low + high) >> 1;
     const box = boxOf(siblings[middle]);
     if (box.bottom > box.top && box.bottom < top) low = middle + 1;
@@ -222,18 +274,25 @@ function visitNearRun(from, scope, walk) {
 
 function addText(node, scope, walk) {
   const raw = node.data;
-  if (!/\S/.test(raw)) return separate(walk, SPACE);
+  if (!raw.trim()) return separate(walk, SPACE);
   if (!isLegible(scope)) return;
   const { reach } = scope.inner;
-  const plain = !scope.clips && scope.box.bottom - scope.box.top < 100 && encloses(reach, scope.box) && meets(scope.box, reach);
+  const plain =
+    !scope.clips &&
+    scope.box.bottom - scope.box.top < 100 &&
+    encloses(reach, scope.box) &&
+    meets(scope.box, reach);
   const box = plain && scope.style.textIndent === "0px" ? scope.box : boxOfText(node);
   if (!meets(box, reach)) return;
-  const keepsLines = raw.includes("\n") && !scope.inRow && scope.style.whiteSpaceCollapse !== "collapse";
+  const keepsLines =
+    raw.includes("\n") && !scope.inRow && scope.style.whiteSpaceCollapse !== "collapse";
   if (!keepsLines && raw.length <= LONG_TEXT) return addPiece(squeeze(raw), scope, box, walk);
 
   // Long text is cut up, each part placed by proportion, so that a window can show some of it.
   const whole = mask(raw);
-  const parts = whole.matchAll(keepsLines ? /[^\n]{1,400}(?:\n|$| )|[^\n]{1,400}/g : /[^]{1,400}(?:\s|$)|[^]{1,400}/g);
+  const parts = whole.matchAll(
+    keepsLines ? /[^\n]{1,400}(?:\n|$| )|[^\n]{1,400}/g : /[^]{1,400}(?:\s|$)|[^]{1,400}/g,
+  );
   const at = (offset) => box.top + ((box.bottom - box.top) * offset) / whole.length;
   for (const { 0: part, index } of parts) {
     const place = area(box.left, at(index) - 10, box.right, at(index + part.length) + 10);
@@ -260,7 +319,7 @@ function addEmbedded(scope, tag, walk) {
     walk.gap = LINE;
     add(walk, "frame", scope, "");
     walk.gap = LINE;
-  } else if (tag === "img" && !scope.within) {
+  } else if (tag === "img" && !scope.within && scope.box.bottom - scope.box.top >= 8) {
     const described = shorten(tidy(scope.node.alt) || tooltip(scope.node), LONGEST_HIDDEN_NAME);
     if (described) addMark(walk, scope, `(image: ${described})`);
     if (scope.node.useMap) addMapAreas(scope, walk);
@@ -272,26 +331,34 @@ function inspectEmpty(scope, tag, walk) {
   const { node, box, style } = scope;
   const [width, height] = [box.right - box.left, box.bottom - box.top];
   if (!width || !height) {
-    const source = tag === "img" ? !node.complete && node.loading !== "lazy" && node.src : style.content.match(/^url\("(.*)"\)/)?.[1];
+    const source =
+      tag === "img"
+        ? !node.complete && node.loading !== "lazy" && node.src
+        : style.content.match(/^url\("(.*)"\)/)?.[1];
     if (source && box.top < walk.near.bottom) walk.unloaded.push(source);
   }
   if (Math.min(width, height) < 8 || scope.drawing || scope.within) return;
-  if (scope.role === "img" && ariaName(node) && isDrawn(scope)) return addMark(walk, scope, `(image: ${ariaName(node)})`);
-  const generated = node.firstChild ? "" : generatedText(node);
+  if (scope.role === "img" && ariaName(node) && isDrawn(scope))
+    return addMark(walk, scope, `(image: ${ariaName(node)})`);
+  const small = Math.max(width, height) <= 64;
+  const icon = small && node.getAttribute("class")?.match(ICON_CLASS)?.[1];
+  if (icon) return addLoneIcon(scope, icon, walk);
+  const generated = node.firstChild || scope.display === "table-cell" ? "" : generatedText(node);
   if (generated && isLegible(scope) && isDrawn(scope)) return addPiece(generated, scope, box, walk);
-  if (Math.max(width, height) > 64) return;
-  const icon = node.getAttribute("class")?.match(ICON_CLASS)?.[1];
-  if (icon) return addLoneIcon(scope, ariaName(node) || tooltip(node) || words(icon), walk);
+  if (!small) return;
   const colour = parseColour(scope.style.backgroundColor);
   if (isVivid(colour) && isDrawn(scope)) addMark(walk, scope, `(${colourName(colour)} box)`);
 }
 
 /** An icon beside words decorates them; alone, as a tick in a cell or a row of stars, it informs. */
-function addLoneIcon(scope, name, walk) {
-  if (scope.parent.node.textContent.trim() || !isDrawn(scope)) return;
+function addLoneIcon(scope, icon, walk) {
+  const { node, parent } = scope;
+  if ((parent.wordy ??= Boolean(parent.node.textContent.trim())) || !isDrawn(scope)) return;
+  const name = (node.attributes.length > 1 && (ariaName(node) || tooltip(node))) || words(icon);
   const look = `${colourName(parseColour(scope.style.color))} ${name}`;
   const last = walk.items.at(-1);
-  if (last?.look === look && last.scope.parent === scope.parent) last.text = `(${++last.count} × ${look})`;
+  if (last?.look === look && last.scope.parent === scope.parent)
+    last.text = `(${++last.count} × ${look})`;
   else Object.assign(addMark(walk, scope, `(${look})`), { look, count: 1 });
 }
 
@@ -306,7 +373,10 @@ function hideUnseenText(walk) {
   for (const item of walk.items) {
     if (item.kind !== "text" || item.owner) continue;
     const hides = (layer) => isOpaque(layer) && encloses(layer.box, item.box);
-    if (isCamouflaged(item.scope, walk) || (covers && layerOver(item.scope, item.box, walk, hides))) {
+    if (
+      isCamouflaged(item.scope, walk) ||
+      (covers && layerOver(item.scope, item.box, walk, hides))
+    ) {
       item.text = "";
     }
   }
