@@ -156,8 +156,9 @@ async def test_errors_are_counted_stop_the_run_and_are_remembered_when_retried(s
     stopped = await evaluate("miniwob", **options, **served(REFUSED))
     assert (stopped.scores.errors, stopped.scores.success, stopped.not_run) == (2, 0, 1)
     assert "overloaded" in stopped.folder.report.read_text()
+    assert (await evaluate("miniwob", **options, **served(REFUSED))).scores.errors == 3
     retried = (await evaluate("miniwob", retry_errors=True, **options, **served("stop()"))).scores
-    assert (retried.episodes, retried.errors, retried.retried_errors) == (3, 0, 2)
+    assert (retried.episodes, retried.errors, retried.retried_errors) == (3, 0, 3)
 
 
 async def test_a_sites_task_has_a_simulated_user_and_is_checked(served, chat_server):

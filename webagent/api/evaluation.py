@@ -58,7 +58,9 @@ async def evaluate(
         evaluation = _Evaluation(plan, loaded, settings, store)
         setup = evaluation.setup()
         name = f"{loaded.name}-{settings.policy}"
-        folder = RunFolder(plan.out) if plan.out else RunFolder.next_for(name, setup)
+        folder = (
+            RunFolder(plan.out) if plan.out else RunFolder.next_for(name, setup, plan.retry_errors)
+        )
         with folder.opened(setup):
             await evaluation.run(folder, watch or (lambda tally: None))
             summary = Summary(folder, setup, folder.records(), time.monotonic() - began)

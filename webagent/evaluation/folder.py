@@ -29,10 +29,10 @@ class RunFolder:
         self._lock = FileLock(path / ".lock", blocking=False)
 
     @classmethod
-    def next_for(cls, name: str, setup: Setup) -> "RunFolder":
-        """The folder under runs/ of this same run if it was interrupted, else a new one."""
+    def next_for(cls, name: str, setup: Setup, retrying: bool) -> "RunFolder":
+        """The folder under runs/ of this same run if it has work left, else a new one."""
         folders = (cls(RUNS / f"{name}-{number}") for number in count(1))
-        return next(f for f in folders if not f.path.exists() or f._awaits(setup))
+        return next(f for f in folders if not f.path.exists() or f._awaits(setup, retrying))
 
     @contextmanager
     def opened(self, setup: Setup) -> Iterator[None]:
@@ -94,8 +94,10 @@ class RunFolder:
         written = self._results.read_bytes() if self._results.exists() else b""
         return written[: written.rfind(b"\n") + 1]
 
-    def _awaits(self, setup: Setup) -> bool:
-        return self._setup.exists() and not self.summary.exists() and self.setup() == setup
+    def _awaits(self, setup: Setup, retrying: bool) -> bool:
+        if not self._setup.exists() or self.setup() != setup:
+            return False
+        return not self.summary.exists() or (retrying and any(r.error for r in self.records()))
 
     def _require_same(self, setup: Setup) -> None:
         if changed := differences(self.setup(), setup):

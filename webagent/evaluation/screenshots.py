@@ -27,7 +27,8 @@ class Album:
 def _shrunk(png: bytes) -> bytes:
     """As WebP, without the blank space to the right of and below a small page."""
     image = Image.open(BytesIO(png)).convert("RGB")
-    *_, right, bottom = ImageChops.invert(image).getbbox() or (0, 0)
+    blank = Image.new("RGB", image.size, image.getpixel((image.width - 1, image.height - 1)))
+    *_, right, bottom = ImageChops.difference(image, blank).getbbox() or (0, 0)
     image = image.crop((0, 0, min(right + MARGIN, image.width), min(bottom + MARGIN, image.height)))
     image.thumbnail((WIDEST, WIDEST))
     output = BytesIO()
