@@ -14,6 +14,10 @@ class ActionFailed(Exception):
     """The message tells the agent why its action had no effect."""
 
 
+class Obstructed(ActionFailed):
+    """Something lies between the pointer and the target."""
+
+
 class DocumentGone(Exception):
     """The frame navigated or was removed during a call."""
 
@@ -51,7 +55,7 @@ class Frame:
         result = await self._evaluate(f"webagentReader.call(...{arguments})")
         reply = json.loads(result["value"])
         if "refusal" in reply:
-            raise ActionFailed(reply["refusal"])
+            raise (Obstructed if reply["obstructed"] else ActionFailed)(reply["refusal"])
         return reply["result"]
 
     async def child(self, key: int) -> "Frame":

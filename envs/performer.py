@@ -10,7 +10,7 @@ from playwright.async_api import Error, Page
 
 from envs import actions
 from envs.actions import Action, Point, Target
-from envs.frame import ActionFailed, DocumentGone, Frame
+from envs.frame import ActionFailed, DocumentGone, Frame, Obstructed
 from envs.observer import Observer
 from envs.options import BrowserOptions
 from envs.redaction import Secrets
@@ -213,7 +213,11 @@ class Performer:
     async def _point(self, target: Target, *, pressing: bool = False) -> Point:
         if isinstance(target, int):
             frame = self._observer.frame_of(target)
-            found = await frame.call("target", target, pressing)
+            try:
+                found = await frame.call("target", target, pressing)
+            except Obstructed:  # perhaps by something that the resting pointer brought up
+                await self._page.mouse.move(-1, -1)
+                found = await frame.call("target", target, pressing)
         else:
             frame = self._main
             found = await frame.call("inspectPoint", *target)

@@ -216,6 +216,15 @@ async def test_buttons_that_appear_on_hovering_a_row_can_be_reached(visit):
     assert "Archived" in (await page.on("click", "Archive")).text
 
 
+async def test_a_tooltip_under_the_resting_pointer_does_not_block_a_click(visit):
+    page = await visit("""<style>p i { display: none; position: absolute; padding: 60px; left: 0; top: 0 }
+        p:hover i { display: block }</style><p>Help<i>A tip</i></p>
+        <button onclick="say('Sent')">Send</button>""")
+    await page.on("hover", "Help")
+    assert "covered" in page.element("Send").states
+    assert "Sent" in (await page.on("click", "Send")).text
+
+
 async def test_dragging_works_by_pointer_events_and_at_coordinates(visit):
     page = await visit("""<div id=list><p style="cursor:grab">One<p style="cursor:grab">Two</div>
         <canvas style="position:fixed;left:300px;top:300px"></canvas><script>

@@ -110,7 +110,7 @@ async function aim(ref, { enabled = true } = {}) {
   if (point) return { control, point };
   const [first] = aimPoints(control);
   const hit = first && elementAt(...first);
-  throw new Refusal(
+  throw new Obstruction(
     hit && !holds(hit, control.node)
       ? `${called(control)} is covered by ${nameCover(hit)}`
       : `${called(control)} cannot be reached by the pointer`,
@@ -123,20 +123,20 @@ let pressed = null;
 let missed = false;
 let failure = "";
 
-function noteMiss(control, { clientX, clientY }, counts) {
-  const hit = counts && control.node.isConnected ? elementAt(clientX, clientY) : control.node;
-  missed = !(hit && reaches(control, hit));
+function noteMiss(control, hit) {
+  missed = control.node.isConnected && !(hit && reaches(control, hit));
   if (missed) failure = `${called(control)} moved or was covered when the pointer reached it`;
 }
 
 function checkPress(event) {
-  if (event.type === "pointerup" && pressed && event.isTrusted) {
-    noteMiss(pressed, event, !changed); // once the page has reacted, the press has had its effect
+  if (!event.isTrusted) return;
+  if (event.type === "click" && pressed) {
+    // The target can also move between press and release. That matters only if nothing reacted.
+    const [hit] = event.composedPath();
+    if (!changed && !shadowOf(hit) && pressed.role !== "shape") noteMiss(pressed, hit);
     pressed = null;
-  }
-  if (!intended || !event.isTrusted) return;
-  if (event.type === "pointerdown") {
-    noteMiss(intended, event, true);
+  } else if (event.type === "pointerdown" && intended) {
+    noteMiss(intended, elementAt(event.clientX, event.clientY));
     if (!missed) [pressed, intended] = [intended, null];
   }
   if (!intended) return;

@@ -52,6 +52,7 @@ const focusedElement = () => deepest((root) => root.activeElement);
 
 /** A reason, for the agent to read, why an action cannot be done. */
 class Refusal extends Error {}
+class Obstruction extends Refusal {}
 
 // A closed shadow root that is declared in HTML passes no hook, and only the browser's own protocol
 // can reveal it. Asking is slow, so it is done for one of each custom tag and for elements that

@@ -92,8 +92,8 @@ globalThis.webagentReader = {
     try {
       return JSON.stringify({ result: (await calls[name](...args)) ?? null });
     } catch (error) {
-      if (error instanceof Refusal) return JSON.stringify({ refusal: error.message });
-      throw error;
+      if (!(error instanceof Refusal)) throw error;
+      return JSON.stringify({ refusal: error.message, obstructed: error instanceof Obstruction });
     }
   },
 };

@@ -10,7 +10,8 @@ const DEFAULT_CAPTIONS = { submit: "Submit", reset: "Reset" };
 
 const words = (identifier) =>
   tidy(identifier.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[-_.[\]]+/g, " "));
-const fileStem = (url) => url?.match(/^(?!.*data:).*?([\w-]+)\.(?:png|svg|gif|jpe?g|webp)/)?.[1];
+const fileStem = (url) =>
+  url?.match(/^(?!.*data:).*?([\w-]+)\.(?:png|svg|gif|jpe?g|webp)/)?.[1].replace(/[-_]hover$/, "");
 
 function labelledBy(element) {
   if (!element.hasAttribute("aria-labelledby")) return "";
@@ -68,7 +69,6 @@ function captionName(control, shown) {
   const wordy = shown.length > 1 && LETTER.test(shown);
   if (stated && (!wordy || folded(stated).includes(folded(shown)))) return stated;
   if (shown) return /[\p{L}\d]/u.test(shown) ? shown : tooltip(node) || shown;
-  control.guessed = true;
   const pictured =
     control.box.right - control.box.left <= WIDEST_ICON_PX ||
     style.backgroundImage !== "none" ||
@@ -107,6 +107,7 @@ function fieldName(control, walk) {
     return joinPieces(pieces);
   };
   const field = replacedField(node) ?? node;
+  if (control.content === field.placeholder) control.content = ""; // drawn by the widget
   const labels = walk.labels.get(field) ?? [];
   const labelled = labels
     .flatMap((label) => piecesOf(label, walk))
@@ -125,7 +126,6 @@ function fieldName(control, walk) {
     tidy(field.getAttribute("placeholder") ?? node.getAttribute("data-placeholder")) ||
     tooltip(node) ||
     identifierName(field);
-  if (control.content === field.placeholder) control.content = "";
   return shorten(withoutColon(name), LONGEST_HIDDEN_NAME);
 }
 

@@ -23,8 +23,7 @@ function keepsMeaning(entry, control) {
   )
     return false;
   const renamable = FIELD_ROLES.has(control.role) || control.role === "shape";
-  const restyled = control.guessed && control.name.startsWith(entry.name); // as an icon is on hover
-  if (entry.name !== control.name && !restyled && !(renamable && !control.row)) return false;
+  if (entry.name !== control.name && !(renamable && !control.row)) return false;
   if (!entry.anchor || entry.anchor === control.anchor) return true;
   if (control.row) return control.rowTexts.some(({ text }) => text === entry.anchor);
   return (
