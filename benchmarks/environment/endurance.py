@@ -1,0 +1,92 @@
+"""Our environment alone, under strain: a huge table and a long run."""
+
+import random
+from collections import defaultdict
+from collections.abc import Awaitable
+from itertools import cycle
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+import psutil
+
+from benchmarks.environment.pages import token_counter
+from benchmarks.environment.report import print_table, spread
+from benchmarks.environment.steps import chosen_tasks
+from envs import Action, Click, Find, Observation, Scroll, Type, Wait, open_page, open_site
+from envs.sites.serving import serve_folder
+
+ROWS = 50_000
+STEPS = 10_000
+STEPS_A_VISIT = 25
+STEPS_AN_EPISODE = 10
+
+
+async def measure_table(quick: bool) -> None:
+    times: dict[str, list[float]] = defaultdict(list)
+    tokens: dict[str, int] = defaultdict(int)
+    count = token_counter()
+
+    async def note(name: str, work: Awaitable[Observation], expected: str) -> None:
+        began = perf_counter()
+        seen = await work
+        times[name].append((perf_counter() - began) * 1000)
+        tokens[name] = max(tokens[name], count(seen.text))
+        if expected not in seen.text:
+            raise SystemExit(f"{name} does not show {expected}: {seen.error or seen.text[:200]}")
+
+    with TemporaryDirectory() as folder, serve_folder(Path(folder)) as url:
+        Path(folder, "index.html").write_text(_table())
+        async with open_page(url) as env:
+            for _ in range(1 if quick else 3):
+                await note("Load the page and observe", env.reset(), "Order 1-A")
+                for row in (1, ROWS // 2, ROWS):
+                    await note("`find` a row", env.step(Find(f"Order {row}-A")), f"Order {row}-A")
+                    for _ in range(3):
+                        await note("Observe", env.observe(), f"Order {row}-A")
+                await note("`scroll` up", env.step(Scroll("up")), f"Order {ROWS - 30}-A")
+    rows = ([name, len(ms), spread(ms), tokens[name]] for name, ms in times.items())
+    print_table([f"{ROWS:,} rows", "Samples", "ms", "Most tokens"], rows)
+
+
+def _table() -> str:
+    rows = "".join(
+        f"<tr><td><a href='#{n}'>Order {n}-A</a><td>Customer {n % 997}<td>${n % 500}.00"
+        "<td><button>Ship</button>"
+        for n in range(1, ROWS + 1)
+    )
+    return f"<!doctype html><title>Orders</title><table><tr><th>Order<th>For<th>Total<th>{rows}"
+
+
+async def measure_memory(quick: bool) -> None:
+    total = STEPS // 10 if quick else STEPS
+    sites = cycle(["flights", *(f"miniwob/{task}" for task in chosen_tasks())])
+    chance = random.Random(0)
+    async with open_site("flights") as env:
+        rows, seen = [[0, *_megabytes()]], await env.observe()
+        for step in range(total):
+            if step % STEPS_A_VISIT == 0:
+                seen = await env.switch(next(sites), seed=100 + step)
+            elif seen.finished or step % STEPS_AN_EPISODE == 0:
+                seen = await env.reset(seed=100 + step)
+            seen = await env.step(_any_action(seen, chance))
+            if (step + 1) % (total // 5) == 0:
+                await env.switch("flights")  # always weigh the same page
+                rows.append([step + 1, *_megabytes()])
+    print_table(["Steps", "Python, MB", "Playwright's driver, MB", "Browser, MB"], rows)
+
+
+def _any_action(seen: Observation, chance: random.Random) -> Action:
+    if not seen.elements:
+        return Wait()
+    element = chance.choice(seen.elements)
+    takes_text = element.role in ("textbox", "combobox")
+    return Type(element.ref, "an") if takes_text else Click(element.ref)
+
+
+def _megabytes() -> list[int]:
+    """Proportional set sizes, which count a page shared between processes once."""
+    python = psutil.Process()
+    driver = next(child for child in python.children() if "run-driver" in child.cmdline())
+    groups = [python], [driver], driver.children(recursive=True)
+    return [sum(each.memory_full_info().pss for each in group) // 10**6 for group in groups]

@@ -1,0 +1,97 @@
+"""Steps and resets on MiniWoB: the same episodes and moves for every contender."""
+
+from typing import Any
+
+from benchmarks.environment import peers
+from benchmarks.environment.contenders.contract import Episode
+from benchmarks.environment.rehearsal import rehearse
+from benchmarks.environment.report import print_table, ratio, spread
+from envs.sites.miniwob import miniwob_tasks, start_miniwob
+
+SEEDS = range(100, 103)
+VIRTUAL, REAL = "**webagent**, virtual clock (default here)", "**webagent**, real clock"
+
+Samples = dict[str, dict[str, Any]]
+"""By the name of the step or episode: its `ms`, whether it was `right`, and its `kind`."""
+
+
+def chosen_tasks() -> list[str]:
+    """Every third task in alphabetical order, so that nobody picks them."""
+    return [task for task in miniwob_tasks() if not task.startswith("flight.")][::3]
+
+
+async def measure(quick: bool) -> None:
+    tasks, seeds = (chosen_tasks()[::8], SEEDS[:1]) if quick else (chosen_tasks(), SEEDS)
+    with start_miniwob(tasks[0]) as site:
+        episodes = await rehearse(site.root, tasks, seeds)
+        results = _play_all(site.root, episodes)
+    played = sorted({episode["task"] for episode in episodes})
+    print(f"{len(episodes)} episodes of {len(played)} tasks: {', '.join(played)}.\n")
+    _print_steps({name: result["steps"] for name, result in results.items()})
+    _print_resets({name: result["resets"] for name, result in results.items()})
+    for name in (VIRTUAL, REAL):
+        for samples in results[name].values():
+            for key in samples.keys() - _counted(samples).keys():
+                print(f"- Not counted for {name}: {key}")
+    print()
+
+
+def _play_all(root: str, episodes: list[Episode]) -> dict[str, dict[str, Samples]]:
+    def play(contender: str, share: list[Episode] = episodes, **options: object) -> Any:
+        return peers.run(contender, root=root, episodes=share, options=options)
+
+    one_each = list({episode["task"]: episode for episode in episodes}.values())
+    driver = peers.chromedriver()
+    return {
+        VIRTUAL: play("ours", virtual_clock=None),
+        REAL: play("ours", virtual_clock=False),
+        "Selenium `miniwob`, real clicks": play("selenium", driver=driver, real_clicks=True),
+        "Selenium `miniwob`, scripted clicks": play("selenium", driver=driver, real_clicks=False),
+        "BrowserGym, delays at 0": play("browsergym", one_each, delays=False),
+        "BrowserGym, defaults": play("browsergym", one_each[::8], delays=True),
+        "Floor: raw input, the page's text, no waiting": play("plain"),
+    }
+
+
+def _counted(samples: Samples, kind: str | None = None) -> dict[str, float]:
+    return {
+        key: sample["ms"]
+        for key, sample in samples.items()
+        if sample["right"] and kind in (None, sample["kind"])
+    }
+
+
+def _ratios(name: str, results: dict[str, Samples]) -> list[str]:
+    """Against each of our clocks, over the samples that count for both sides."""
+    theirs, ratios = _counted(results[name]), []
+    for ours in (_counted(results[VIRTUAL]), _counted(results[REAL])):
+        both = theirs.keys() & ours.keys()
+        ratios.append(ratio([theirs[key] for key in both], [ours[key] for key in both]))
+    return ratios
+
+
+def _print_steps(results: dict[str, Samples]) -> None:
+    header = ["Step, ms", "All", "Clicks", "Typing", "Effect not shown", "÷ virtual", "÷ real"]
+    rows = (
+        [
+            name,
+            *(spread(_counted(samples, kind).values()) for kind in (None, "click", "type")),
+            f"{len(samples) - len(_counted(samples))} of {len(samples)}",
+            *_ratios(name, results),
+        ]
+        for name, samples in results.items()
+    )
+    print_table(header, rows)
+
+
+def _print_resets(results: dict[str, Samples]) -> None:
+    rows = (
+        [
+            name,
+            spread(_counted(samples).values()),
+            f"{len(samples) - len(_counted(samples))} of {len(samples)}",
+            *_ratios(name, results),
+        ]
+        for name, samples in results.items()
+    )
+    print_table(["Reset, ms", "All", "Unlike a fresh load", "÷ virtual", "÷ real"], rows)
