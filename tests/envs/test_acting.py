@@ -245,6 +245,7 @@ async def test_find_searches_a_virtual_list(visit):
           rows.style.top = first * 30 + "px";
           rows.innerHTML = Array.from({length: 10}, (_, i) =>
             `<div style="height:30px">Row ${first + i}.</div>`).join("") })()</script>""")
+    assert "scrollable (more below)" in page.text
     assert "Row 57." in (await page.do('find("Row 57.")')).text
 
 

@@ -188,6 +188,11 @@ async def test_a_step_reports_what_changed(visit):
     assert (await page.on("click", "Idle")).changes == ""
 
 
+async def test_a_pane_that_is_listed_whole_promises_no_more(visit):
+    page = await visit('<div style="height:50px;overflow:auto">' + "<p>A row" * 20)
+    assert page.text.startswith("[1] scrollable\nA row")
+
+
 async def test_a_screenshot_marks_references(visit):
     page = await visit('<button style="position:fixed;left:100px;top:100px">Go</button>')
     plain, marked = [

@@ -1,6 +1,7 @@
 // From a walk to the observation: choosing what fits the budget and writing it down.
 
 const CONTROL_TOKENS = 6;
+const PANE_PADDING_PX = 30;
 const REF_TOKENS = 2;
 const MARGIN_SCREENS = 0.25;
 const OPTIONS_SHOWN = 15;
@@ -34,21 +35,21 @@ function optionsText(labels) {
   return ` options: ${shown.map((label) => shorten(label, 60)).join(", ")}${more}`;
 }
 
-function scrollText({
-  scrollTop,
-  scrollLeft,
-  scrollHeight,
-  scrollWidth,
-  clientHeight,
-  clientWidth,
-}) {
-  const sides = [
-    scrollTop > 1 && "above",
-    scrollHeight - clientHeight - scrollTop > 1 && "below",
-    scrollLeft > 1 && "left",
-    scrollWidth - clientWidth - scrollLeft > 1 && "right",
-  ];
-  return ` (more ${sides.filter(Boolean).join(", ")})`;
+/** The sides on which a pane has content that the chosen items do not reach. */
+function scrollText({ node, scope, box }, items) {
+  const boxes = items
+    .filter((item) => item.node !== node && holds(node, item.scope.node))
+    .map((item) => item.box);
+  const listed = (side, extreme) => extreme(scope.box[side], ...boxes.map((each) => each[side]));
+  const [left, top] = [box.left - node.scrollLeft, box.top - node.scrollTop];
+  const unlisted = {
+    above: listed("top", Math.min) - top,
+    below: top + node.scrollHeight - listed("bottom", Math.max),
+    left: listed("left", Math.min) - left,
+    right: left + node.scrollWidth - listed("right", Math.max),
+  };
+  const sides = Object.keys(unlisted).filter((side) => unlisted[side] > PANE_PADDING_PX);
+  return sides.length ? ` (more ${sides.join(", ")})` : "";
 }
 
 /** Work out everything about a control but its reference. */
@@ -86,7 +87,6 @@ function describe(control, walk) {
     );
     text += optionsText(control.options);
   }
-  if (role === "scrollable") text += scrollText(node);
   if (control.placed || PLACED_ROLES.has(role)) {
     const [left, top, width, height] = placeOf(box);
     text +=
@@ -221,6 +221,7 @@ function elementRow(control, walk, contexts) {
 function report(walk, items, [before, after], nextRef) {
   const controls = items.filter((item) => item.kind === "control" && !item.plain);
   for (const control of controls) if (!control.ref) bind(nextRef++, control);
+  for (const pane of controls) if (pane.role === "scrollable") pane.text += scrollText(pane, items);
   forgetOldRefs();
   const contexts = new Map();
   const textOf = (scope) => shorten(joinPieces(textsOf(scope, walk)), LONGEST_CONTEXT);
