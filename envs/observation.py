@@ -48,6 +48,10 @@ class Write:
     control: str
     sent: bool = False
 
+    @property
+    def request(self) -> str:
+        return f"{self.control} wants to send {self.method} {self.endpoint}."
+
 
 @dataclass(frozen=True, slots=True)
 class Observation:

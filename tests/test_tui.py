@@ -97,7 +97,7 @@ async def test_a_typed_goal_runs_to_its_result(launch, chat_server):
     async with launch() as user:
         await user.sees("What should the agent do?", "Run step by step", "Quit")
         await user.press(*"add rice", "enter")
-        await user.sees("Done", "Noted", 'model   type "rice"', "That is all.", "2 model calls")
+        await user.sees("Done", "Noted", 'model   type "rice"', "That is all.", "model calls 2")
     assert "add rice" in chat_server.prompts[0]
 
 

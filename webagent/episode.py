@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 from typing import Literal
 
-from envs import Action, AskUser, Element, GiveUp, Observation, Select, Stop, Type, Write
+from envs import Action, AskUser, Drag, Element, GiveUp, Observation, Stop, Type, Write
 
 Status = Literal["done", "infeasible", "needs_user", "limit", "error"]
 CONTEXT_SHOWN = 120
@@ -99,17 +99,20 @@ class Example:
 
 def describe(action: Action, seen: Observation) -> str:
     """The action in words that name its element by what it is, so they outlive its number."""
-    element = seen.element(getattr(action, "target", None))
-    if element is None:
+    if (element := seen.element(getattr(action, "target", None))) is None:
         return str(action)
-    name = f'{element.role} "{element.name}"' if element.name else element.role
-    twins = sum((other.role, other.name) == (element.role, element.name) for other in seen.elements)
-    if twins > 1 and element.context:
-        name += f' in "{element.context[:CONTEXT_SHOWN]}"'
+    name = _name(element, seen)
     match action:
         case Type(text=text):
             return f'type "{text}" into {name}'
-        case Select(option=option):
-            return f'select "{option}" in {name}'
-    details = [repr(getattr(action, f.name)) for f in fields(action) if f.name != "target"]
-    return f"{action.verb} {name}" + (f" ({', '.join(details)})" if details else "")
+        case Drag(to=to):
+            return f"drag {name} to {_name(end, seen) if (end := seen.element(to)) else to}"
+    details = [f'"{getattr(action, f.name)}" in' for f in fields(action) if f.name != "target"]
+    return " ".join([action.verb, *details, name])
+
+
+def _name(element: Element, seen: Observation) -> str:
+    name = f'{element.role} "{element.name}"' if element.name else element.role
+    twins = sum((other.role, other.name) == (element.role, element.name) for other in seen.elements)
+    context = element.context.removesuffix(element.name).strip()[:CONTEXT_SHOWN]
+    return f'{name} in "{context}"' if twins > 1 and context else name

@@ -62,6 +62,8 @@ class Agent:
         settings, began = self.settings, time.monotonic()
         goal = self._checked(goal)
         seed = learning_seed(Random()) if settings.seed is None else settings.seed
+        if not settings.embedded and settings.policy != "random":
+            await self.model()  # a missing key is known at once, before a browser starts
         with closing(Store(settings.db)) as store:
             writes_allowed = settings.allow_writes or settings.disposable_site
             gate = WriteGate(store, settings.site_name, self._approve, open=writes_allowed)

@@ -47,8 +47,8 @@ class Result:
     @property
     def cost(self) -> str:
         return (
-            f"Episode {self.episode}: {len(self.steps)} steps, {self.usage.calls} model calls, "
-            f"{self.usage.prompt_tokens:,} prompt tokens, {self.seconds:.1f} s"
+            f"Episode {self.episode}: steps {len(self.steps)}, model calls {self.usage.calls}, "
+            f"prompt tokens {self.usage.prompt_tokens:,}, {self.seconds:.1f} s"
         )
 
     def as_json(self) -> dict[str, Any]:

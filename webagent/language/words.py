@@ -8,7 +8,7 @@ from dataclasses import dataclass
 WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
 QUOTED = re.compile(r"""(?<=["“])[^"“”]+(?=["”](?!\w))|(?<=(?<!\w)')[^']+(?='(?!\w))""")
 CLAUSE = re.compile(r"(?:(?!\b(?:but|and)\b)[^,.;!?\n])+", re.IGNORECASE)
-NEGATION = re.compile(r"\b(?:no|not|never|without|dont|\w+n['’]t)\b", re.IGNORECASE)
+NEGATION = re.compile(r"\b(?:no|not|never|without|skip|dont|\w+n['’]t)\b", re.IGNORECASE)
 
 _FUNCTION_WORDS = """
 a about after all also am an and any anything are around as at be been before being between both

@@ -12,8 +12,8 @@ from webagent.models.hub import model_folder
 ENCODER = "Xenova/all-MiniLM-L6-v2"
 WEIGHTS = "onnx/model_quantized.onnx"
 MAX_TOKENS = 128
-SYNONYM, RELATED = 0.65, 0.42
-"""The likeness from which two texts mean the same, and are on the same subject."""
+SYNONYM, CLOSE, RELATED, FAINTLY_RELATED = 0.65, 0.55, 0.42, 0.3
+"""Grades of likeness, from meaning the same down to perhaps being on the same subject."""
 
 Vector = NDArray[np.float32]
 

@@ -9,7 +9,7 @@ from webagent.episode import Episode, Example, Step
 from webagent.models.model import Message
 
 RECENT_STEPS = 20
-CHANGES_SHOWN = 300
+CHANGES_SHOWN = 500
 THOUGHT_SHOWN = 400
 
 INSTRUCTIONS = """\
@@ -17,12 +17,15 @@ You operate a web browser for a user, one action at a time, until their goal is 
 
 The page is shown as text in reading order. Whatever can be acted on has a number in brackets, \
 as in [12] button "Search"; pass that number as an action's target. Use only numbers from the \
-current page.
+current page. A "clickable" is a control of no standard kind, and a "covered" one cannot be used \
+until what lies over it is closed. A "readonly" field is usually set by clicking it. In the result \
+of a step, + marks a line that appeared and - one that went.
 
 Actions (? marks an optional argument):
 {actions}
 
 - Do all that the goal asks and nothing more. Keep a field's default unless the goal says otherwise.
+- Do not ask for leave to do what the goal asks; the browser seeks the user's approval itself.
 - Where typing opens a list of suggestions, click the right one before moving on.
 - If the goal leaves open something that has no sensible default, use ask_user. If the site cannot \
 do it, use give_up.

@@ -4,7 +4,7 @@ from random import Random
 
 from envs import GiveUp
 from webagent.episode import Decision, Episode
-from webagent.policies.affordances import afforded, goal_values
+from webagent.policies.affordances import afforded
 
 
 class RandomPolicy:
@@ -12,6 +12,6 @@ class RandomPolicy:
         self._random = Random(seed)
 
     async def decide(self, episode: Episode) -> Decision:
-        actions = afforded(episode.seen, goal_values(episode.goal))
+        actions = afforded(episode.seen, episode.goal)
         action = self._random.choice(actions) if actions else GiveUp("The page has no controls.")
         return Decision(action, "random")

@@ -78,8 +78,7 @@ class RoutinePolicy(Procedure):
             raise Stuck(f"I stopped, as I still have no usable value for “{field.name}”.")
 
     async def _fill(self, plan: Plan, field: Field) -> Decisions:
-        current = next((f.value for f in fields_of(self.seen) if f.name == field.name), None)
-        value = plan.value(field)
+        current, value = self._shown(field), plan.value(field)
         if value is None and field.kind == "toggle" and field.required:
             value = YES
             self._assumed.append(f"{field.name}: {YES}")
@@ -105,9 +104,9 @@ class RoutinePolicy(Procedure):
                 self._check_took_effect()
                 if option := best_suggestion(wording.text, suggestions(self.episode.steps[-1])):
                     plan.request.claim([wording])
-                    self._used.append(f"{field.name}: {option.name}")
                     yield self._do(Click(option.ref), f"The site offers this for “{wording.text}”.")
                     self._check_took_effect()
+                    self._used.append(f"{field.name}: {self._shown(field) or option.name}")
                     return
             problem = f"The site offers nothing for “{plan.value(field)}”."
             yield self._do(AskUser(f"{problem} What should I put for “{field.name}”?"))
@@ -130,9 +129,9 @@ class RoutinePolicy(Procedure):
             plan.request.claim([wish.span])
         if len({row.context for row in rows}) == 1:
             if len(listed) > 1:
-                self._used.append(rows[0].context)
+                self._used.append(_quote(rows[:1]))
         elif self._used or not plan.routine.writes:
-            self._assumed.append(f"the first of {len(rows)} on offer ({rows[0].context})")
+            self._assumed.append(f"the first of {len(rows)} on offer ({_quote(rows[:1])})")
         else:
             # Any result of the user's search will do; one of their own records is not so.
             raise Stuck(f"I stopped, as the goal could mean any of these: {_quote(rows)}")
@@ -140,12 +139,16 @@ class RoutinePolicy(Procedure):
 
     def _answer(self, routine: Routine) -> str:
         said = [line.rstrip(".") for line in (*self.seen.headings[:1], *self.seen.alerts)]
-        parts = [*(said or [self.seen.title]), "; ".join(self._used)]
-        if not routine.writes:
-            parts.append(_quote(_longest_list(self.seen.elements)))
-        if self._assumed:
-            parts.append(f"Assumed {'; '.join(self._assumed)}")
-        return " ".join(f"{part}." for part in parts if part)
+        details = {
+            "Listed": "" if routine.writes else _quote(_longest_list(self.seen.elements)),
+            "As asked": "; ".join(self._used),
+            "Assumed": "; ".join(self._assumed),
+        }
+        lines = (f"{title} — {text}" for title, text in details.items() if text)
+        return "\n".join([". ".join(said or [self.seen.title]) + ".", *lines])
+
+    def _shown(self, field: Field) -> str | None:
+        return next((each.value for each in fields_of(self.seen) if each.name == field.name), None)
 
     def _set(self, field: Field, value: str) -> Decision:
         if (action := setting(self.seen, field.name, value)) is None:
@@ -173,4 +176,6 @@ def _longest_list(elements: Sequence[Element]) -> list[Element]:
 
 def _quote(rows: Sequence[Element]) -> str:
     more = f" and {len(rows) - ROWS_QUOTED} more" if len(rows) > ROWS_QUOTED else ""
-    return "; ".join(row.context for row in rows[:ROWS_QUOTED]) + more
+    return (
+        "; ".join(row.context.removesuffix(row.name).strip() for row in rows[:ROWS_QUOTED]) + more
+    )

@@ -6,19 +6,23 @@ from dataclasses import dataclass
 
 from envs import Action, GiveUp, Stop
 from webagent.episode import Decision, Episode, Example, describe
+from webagent.forms import is_field
 from webagent.language.words import content_stems
 from webagent.models.model import Scorer
-from webagent.policies.affordances import afforded, goal_values
+from webagent.policies.affordances import afforded
 
 SOURCE = "model"
 MAX_CANDIDATES = 24
 PAGE_CHARACTERS = 700
 RECENT_STEPS = 8
+PATIENCE = 6
 FINISH = "stop"
 SHOWN_SHARE = 0.75
 """How much of the goal's wording a page must show before the model may call it done."""
 OVERLAP_BONUS = 2.0
 """Log odds for each word that an action shares with the part of the goal not yet acted on."""
+EARLY_PENALTY = 8.0
+"""Log odds against a button while a field still waits for a value: small models submit too soon."""
 LENGTH_POWER = 0.5
 
 
@@ -28,21 +32,18 @@ class ScoringPolicy:
     examples: Sequence[Example] = ()
 
     async def decide(self, episode: Episode) -> Decision:
-        pending = content_stems(episode.goal) - content_stems(" ".join(_done(episode)))
         options = _candidates(episode)
-        overlap = {
-            words: len(pending & content_stems(words.partition(" ")[2])) for words in options
-        }
-        shortlist = sorted(options, key=lambda words: -overlap[words])[:MAX_CANDIDATES]
+        prior = _priors(episode, options)
+        shortlist = sorted(options, key=lambda words: -prior[words])[:MAX_CANDIDATES]
         if _shows_goal(episode):
-            options[FINISH], overlap[FINISH] = Stop(_summary(episode)), 0
+            options[FINISH], prior[FINISH] = Stop(_summary(episode)), 0
             shortlist.append(FINISH)
-        if not shortlist:
-            return Decision(GiveUp("I found nothing more to try on this page."), SOURCE)
+        if not shortlist or _is_lost(episode):
+            return Decision(GiveUp("I found nothing more to try for this goal."), SOURCE)
         prompt = render_scoring_prompt(episode, self.examples)
         scores = await self.model.score([(prompt, f" {words}\n") for words in shortlist])
         merit = {
-            words: score / len(words.split()) ** LENGTH_POWER + OVERLAP_BONUS * overlap[words]
+            words: score / len(words.split()) ** LENGTH_POWER + prior[words]
             for words, score in zip(shortlist, scores, strict=True)
         }
         best = max(merit, key=merit.__getitem__)
@@ -72,11 +73,36 @@ def _candidates(episode: Episode) -> dict[str, Action]:
     tried = {step.description for step in episode.steps}
     filled = {s.target.ref for s in episode.steps if s.target and s.after.url == seen.url}
     options: dict[str, Action] = {}
-    for action in afforded(seen, goal_values(episode.goal)):
+    for action in afforded(seen, episode.goal):
         refills = action.verb in ("type", "select") and getattr(action, "target", None) in filled
         if not refills and (words := describe(action, seen)) not in tried:
             options.setdefault(words, action)
     return options
+
+
+def _priors(episode: Episode, options: dict[str, Action]) -> dict[str, float]:
+    """Log odds for each action, from the part of the goal that no step has acted on."""
+    pending = content_stems(episode.goal) - content_stems(" ".join(_done(episode)))
+    shared = {words: len(pending & content_stems(words.partition(" ")[2])) for words in options}
+    targets = {
+        words: episode.seen.element(getattr(a, "target", None)) for words, a in options.items()
+    }
+    fields = [words for words, target in targets.items() if target and is_field(target)]
+    waiting = any(shared[words] for words in fields)
+    return {
+        words: OVERLAP_BONUS * shared[words]
+        - EARLY_PENALTY * (waiting and target is not None and target.role == "button")
+        for words, target in targets.items()
+    }
+
+
+def _is_lost(episode: Episode) -> bool:
+    """Whether several steps have passed without touching a new part of the goal."""
+    goal, done = content_stems(episode.goal), [step.description for step in episode.steps]
+    earlier, recent = (
+        content_stems(" ".join(part)) for part in (done[:-PATIENCE], done[-PATIENCE:])
+    )
+    return len(done) >= PATIENCE and goal & recent <= earlier
 
 
 def _shows_goal(episode: Episode) -> bool:

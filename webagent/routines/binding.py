@@ -12,9 +12,11 @@ from webagent.language.words import (
     QUOTED,
     WORD,
     Span,
+    content_stems,
     find,
     is_content,
     mentions,
+    stem,
 )
 from webagent.models.encoder import likeness
 from webagent.models.model import Scorer
@@ -29,6 +31,7 @@ PATTERNS = {
     "tel": re.compile(r"(?<![\w.])\+?\(?\d(?:[\s().-]{0,2}\d){6,14}\b"),
     "time": CLOCK,
 }
+CLAUSE_START = re.compile(r"(?:^|[^\w\s'’]|\b(?:that|because|about|saying|and|but))\s*$", re.I)
 CLAUSE_END = re.compile(r"\s*(?:$|[^\w\s]|and\b)")
 LONGEST_NAME, LONGEST_LINE, LONGEST_TEXT = 4, 8, 40
 """In words."""
@@ -58,8 +61,6 @@ class Binding:
             await self._match(of(kind), self.request.free(find(pattern, self.request.text)))
         counts = of("number") + [field for field in of("choice") if _counts(field)]
         self._people(counts)
-        # A description may contain the very words that settle other fields.
-        prose = Request(self.request.text, self.request.claimed)
         for field in of("choice"):
             if field not in counts:
                 self._note(field, await read_choice(self._model, self.request, field))
@@ -67,7 +68,9 @@ class Binding:
         await self._check_roles([field for field in fields if field.kind == "suggest"])
         for field in of("toggle"):
             self._note(field, read_toggle(self.request, field))
-        await self._prose(of("text"), prose)
+        for field in of("text"):
+            if field.multiline and not field.value:
+                await self._prose(field, [f for f in fields if f.kind != "choice"])
 
     def _note(self, field: Field, reading: Reading | None) -> None:
         if reading:
@@ -142,21 +145,26 @@ class Binding:
             for field, reading in zip(pair, readings if ordered else readings[::-1], strict=True):
                 self.readings[field.name] = Reading(None) if ordered is None else reading
 
-    async def _prose(self, fields: list[Field], prose: Request) -> None:
-        for field in fields:
-            if not field.multiline or field.value:
-                continue
-            quoted = self.request.free(find(QUOTED, prose.text))
-            spare = self.request.words()
-            spans = quoted or [
-                span
-                for span in prose.phrases(LONGEST_TEXT)
-                if CLAUSE_END.match(prose.text, span.end) and span.overlaps(spare)
-            ]
-            beam = await assign(self._model, prose, [(field, spans)], quoted)
-            best = next((each for each in beam if each.used or not field.required), beam[0])
-            if best.used:
-                self._note(field, Reading(best.used[0].text, tuple(best.used)))
+    async def _prose(self, field: Field, rivals: list[Field]) -> None:
+        """A quotation, or whole clauses. They may hold the words that settled a list of options."""
+        text, own = self.request.text, content_stems(self._intent)
+        taken = [
+            span for f in rivals if f.name in self.readings for span in self.readings[f.name].spans
+        ]
+        spare = [word for word in self.request.words() if stem(word.text) not in own]
+        quoted = self.request.free(find(QUOTED, text))
+        spans = quoted or [
+            span
+            for span in Request(text, taken).phrases(LONGEST_TEXT)
+            if CLAUSE_START.search(text[: span.start])
+            and CLAUSE_END.match(text, span.end)
+            and span.overlaps(spare)
+        ]
+        wanted = spare if field.required or quoted else []
+        beam = await assign(self._model, self.request, [(field, spans)], wanted)
+        best = next((each for each in beam if each.used or not field.required), beam[0])
+        if best.used:
+            self._note(field, Reading(best.used[0].text, tuple(best.used)))
 
     def _candidates(self, field: Field, unread: list[Span]) -> list[Span]:
         def meaningful(word: str) -> bool:

@@ -12,7 +12,7 @@ from webagent.language.mood import (
     seeks_information,
 )
 from webagent.language.words import WORD, Span, is_content, is_negated, mentions, stem, stems
-from webagent.models.encoder import RELATED, likeness
+from webagent.models.encoder import CLOSE, FAINTLY_RELATED, RELATED, likeness
 from webagent.models.model import Scorer
 from webagent.routines.request import Request
 from webagent.routines.routine import Routine
@@ -20,11 +20,11 @@ from webagent.routines.routine import Routine
 RIVAL_LEAD = 1.0
 """Log odds by which a purpose in the request's own words must beat the routine's to rule it out."""
 KIND_ODDS = 4.0
-"""Log odds by which a phrase must suit a choice about the routine's object, over any other talk."""
-CLOSE, FAINTLY_RELATED = 0.55, 0.35
-OBTAINING = frozenset(
-    stems("arrange book buy grab order organise purchase reserve schedule secure")
-)
+"""Log odds by which a phrase must suit a choice about the routine's object, over other talk."""
+_LIGHT_VERBS = """apply arrange book buy enrol file grab order organise purchase put register request
+reserve schedule secure send sign submit"""
+LIGHT_VERBS = frozenset(stems(_LIGHT_VERBS))
+"""Verbs that all mean "make this happen", so that a request may use one for another."""
 LONGEST_PURPOSE = 4
 SHORTLIST = 6
 
@@ -126,7 +126,7 @@ async def unoffered_kinds(model: Scorer, request: Request, routine: Routine) -> 
 def foreign_words(request: Request, routine: Routine) -> list[Span]:
     """The spare words that neither stand on the routine's pages nor mean what it does."""
     own = [word for word in WORD.findall(routine.intent) if is_content(word)]
-    known = routine.vocabulary | (OBTAINING if stem(own[0]) in OBTAINING else set())
+    known = routine.vocabulary | (LIGHT_VERBS if stem(own[0]) in LIGHT_VERBS else set())
     return [
         word
         for word in request.words()

@@ -1,5 +1,6 @@
 """Read a request for a field that offers its own values: a list of options, or a checkbox."""
 
+import re
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
@@ -7,6 +8,7 @@ from webagent.forms import NO, YES, Field
 from webagent.language.words import (
     CLAUSE,
     NEGATION,
+    QUOTED,
     WORD,
     Span,
     content_stems,
@@ -14,8 +16,10 @@ from webagent.language.words import (
     is_negated,
     mentions,
     plain,
+    stem,
+    stems,
 )
-from webagent.models.encoder import RELATED, SYNONYM, likeness
+from webagent.models.encoder import FAINTLY_RELATED, RELATED, SYNONYM, likeness
 from webagent.models.model import Scorer
 from webagent.routines.copying import likeliest_option
 from webagent.routines.request import Request
@@ -23,6 +27,8 @@ from webagent.routines.request import Request
 SAME_SENSE = -2.0
 OTHER_SENSE = -4.5
 """Log odds of the request with a sibling option in the word's place."""
+CONDITION = re.compile(r"\b(?:if|when|while|unless)\b", re.IGNORECASE)
+PREDICATE = re.compile(r"(?:^|(?:['’]s|\b(?:is|be|it|as|very|quite|really))\s)$", re.IGNORECASE)
 MISSPELT = 0.8
 SIBLINGS_TRIED = 4
 MAX_RANKED_OPTIONS = 30
@@ -43,7 +49,7 @@ async def read_choice(model: Scorer, request: Request, field: Field) -> Reading 
         if not is_negated(request.text, span)
     ]
     meant = {option: span for sense, option, span in named if sense >= SAME_SENSE}
-    unsure = {option for sense, option, _ in named if sense > OTHER_SENSE} - {field.value}
+    unsure = {option for sense, option, _ in named if sense >= OTHER_SENSE} - {field.value}
     if len(meant) == 1 and unsure <= meant.keys():
         return Reading(next(iter(meant)), tuple(meant.values()))
     if not field.value and len({option for _, option, _ in named}) == 1:
@@ -54,15 +60,27 @@ async def read_choice(model: Scorer, request: Request, field: Field) -> Reading 
 
 
 def read_toggle(request: Request, field: Field) -> Reading | None:
-    def closeness(clause: Span) -> float:
-        shared = content_stems(clause.text) & content_stems(field.name)
-        return likeness(clause.text, [field.name]) + 0.1 * len(shared)
+    """Read the spare clause that is nearest to the checkbox's label, for or against."""
+    label = content_stems(field.name)
+    spare = [word for word in request.words() if not word.overlaps(find(QUOTED, request.text))]
 
-    clause = max(find(CLAUSE, request.text), key=closeness, default=None)
-    if clause is None or closeness(clause) < RELATED + 0.1:
+    def closeness(clause: Span) -> float:
+        shared = label & {stem(word.text) for word in spare if word.overlaps([clause])}
+        return likeness(clause.text, [field.name]) + RELATED / 2 * len(shared)
+
+    clauses = [clause for clause in find(CLAUSE, request.text) if clause.overlaps(spare)]
+    clause = max(clauses, key=closeness, default=None)
+    if clause is None or closeness(clause) < FAINTLY_RELATED:
         return None
-    agrees = bool(NEGATION.search(clause.text)) == bool(NEGATION.search(field.name))
-    return Reading(YES if agrees else NO)
+    value = YES if _denies(clause.text) == _denies(field.name) else NO
+    if closeness(clause) < RELATED:
+        return None if value == field.value else Reading(None)
+    return Reading(value, tuple(w for w in spare if w.overlaps([clause]) and w.text.islower()))
+
+
+def _denies(sentence: str) -> bool:
+    """A negation in a condition does not count, as in "call if I am not there"."""
+    return bool(NEGATION.search(CONDITION.split(sentence)[0]))
 
 
 def _named_options(request: Request, field: Field) -> list[tuple[str, Span]]:
@@ -98,21 +116,20 @@ async def _sense(model: Scorer, request: Request, field: Field, option: str, spa
 
     "A large coffee" could have been "a small coffee"; "by and large" could not.
     """
-    clauses = {clause.text.strip() for clause in find(CLAUSE, request.text)}
+    clause = next((each for each in find(CLAUSE, request.text) if span.overlaps([each])), span)
+    before = request.text[clause.start : span.start].lstrip()
+    after = request.text[span.end : clause.end].rstrip()
     siblings = [other for other in field.options if other != option][:SIBLINGS_TRIED]
-    labelled = request.follows_label(span, field.name)
-    if labelled or span.text in clauses or " " in span.text or not siblings:
+    alone = not after and PREDICATE.search(before)
+    labelled = request.follows_label(span, field.name) or stems(after)[:1] == stems(field.name)[:1]
+    if alone or labelled or " " in span.text or not siblings:
         return 0.0
-    clause = next(each for each in find(CLAUSE, request.text) if span.overlaps([each]))
-    before, after = (
-        request.text[clause.start : span.start].lstrip(),
-        request.text[span.end : clause.end],
-    )
-    variants = [f" {before}{each.lower()}{after.rstrip()}\n" for each in (span.text, *siblings)]
+    variants = [f" {before}{each.lower()}{after}\n" for each in (span.text, *siblings)]
     contexts = ["Request:", f"{field.name}: {', '.join(field.options)}\nRequest:"]
     scores = await model.score([(context, each) for context in contexts for each in variants])
     halves = scores[: len(variants)], scores[len(variants) :]
-    return sum(max(others) - own for own, *others in halves) / len(halves)
+    odds = sum(max(others) - own for own, *others in halves) / len(halves)
+    return odds if after else max(odds, OTHER_SENSE)  # it describes nothing else, so it may count
 
 
 async def _implied(model: Scorer, request: Request, field: Field) -> Reading | None:

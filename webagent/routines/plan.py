@@ -10,7 +10,7 @@ from webagent.forms import Field
 from webagent.language.dates import CLOCK, find_dates
 from webagent.language.mood import holds_back, orders, voices_desire
 from webagent.language.numbers import QUANTITY
-from webagent.language.words import WORD, Span, find, join, mentions
+from webagent.language.words import WORD, Span, content_stems, find, join, mentions
 from webagent.models.model import Scorer
 from webagent.routines.binding import Binding
 from webagent.routines.choosing import Wish, measurable_wishes
@@ -39,6 +39,15 @@ class Plan:
         reading = self.readings.get(field.name)
         return reading.value if reading else None
 
+    def fit(self) -> int:
+        """How well the goal fills the form. Free text counts for little, as anything fills it."""
+        fields = self.routine.fields
+        given = sum(
+            1 if f.kind == "text" else 2 for f in fields if self.value(f) and not f.multiline
+        )
+        named = content_stems(self.request.text) & content_stems(self.routine.intent)
+        return given + 2 * len(named) - sum(self.question(field) is not None for field in fields)
+
     def wishes_at(self, stage: Stage) -> list[Wish]:
         return self.wishes if stage.distinctions else []
 
@@ -54,7 +63,8 @@ class Plan:
         elif 0 < len(field.options) <= OPTIONS_QUOTED:
             question += f" It can be {', '.join(field.options)}."
         if reading and reading.spans:
-            return f"I cannot use “{' '.join(span.text for span in reading.spans)}” as it is. {question}"
+            said = " ".join(span.text for span in reading.spans)
+            return f"I cannot use “{said}” as it is. {question}"
         for other in self.routine.fields:
             if other.kind == field.kind == "suggest" and (value := self.value(other)):
                 question = f"I have “{value}” for “{other.name}”. {question}"
@@ -124,6 +134,7 @@ async def make_plan(
     """Bind the goal to the likeliest routine that does what it asks."""
     if len(WORD.findall(goal)) > MAX_GOAL_WORDS:
         return None
+    plans = []
     for routine in (await rank(model, goal, routines))[:ROUTINES_TRIED]:
         wishes = measurable_wishes(goal) if routine.lists else []
         binding = Binding(model, Request(goal), routine.intent, today)
@@ -137,8 +148,10 @@ async def make_plan(
         ]
         spare = Request(goal, [span for span in binding.request.claimed if span not in unproven])
         if not await wants_something_else(model, spare, routine):
-            return Plan(model, routine, binding.request, binding.readings, wishes, today)
-    return None
+            plans.append(Plan(model, routine, binding.request, binding.readings, wishes, today))
+            if orders(goal, routine.intent):
+                break
+    return max((plan for plan in plans if plan.fit() >= 0), key=Plan.fit, default=None)
 
 
 def _is_added_on(text: str, word: Span) -> bool:

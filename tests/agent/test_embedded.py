@@ -1,0 +1,141 @@
+"""The embedded model teaches itself sites and carries out goals on them. Nothing is scripted."""
+
+from contextlib import closing
+from datetime import date, timedelta
+
+import pytest
+import torch
+
+from envs.sites.serving import serve_app
+from tests.agent.club import create_app
+from webagent import Agent, Progress
+from webagent.memory.store import Store
+
+
+def in_days(days):
+    return date.today() + timedelta(days)
+
+
+async def test_the_first_run_learns_the_site_and_makes_exactly_the_booking(first_visit):
+    db, events = first_visit
+    result = events[-1]
+    assert any(isinstance(event, Progress) for event in events)
+    assert result.status == "done"
+    assert result.check.records in {
+        f"1 booking: SFO to {airport} on {in_days(14)}, Economy, 1 passenger"
+        for airport in ("JFK", "LGA", "EWR")
+    }
+    assert f"Assumed — Departure date: {in_days(14)}" in result.answer
+    with closing(Store(db)) as store:
+        assert "book a flight" in {routine.intent for routine in store.routines("flights")}
+
+
+@pytest.mark.parametrize(
+    ("goal", "booked"),
+    [
+        (
+            "my wife and I need to get to Denver, leaving from Boston in 10 days, in first class",
+            f"BOS to DEN on {in_days(10)}, First, 2 passengers",
+        ),
+        ("clt > bos tomorrow prem economy", f"CLT to BOS on {in_days(1)}, Premium Economy, 1 "),
+        (
+            "Reserve two business-class seats into Miami out of Seattle",
+            f"SEA to MIA on {in_days(14)}, Business, 2 passengers",
+        ),
+        ("business trip to Denver from Austin", f"AUS to DEN on {in_days(14)}, Economy, 1 "),
+    ],
+)
+async def test_a_later_run_binds_a_freely_worded_goal(first_visit, goal, booked):
+    events = [event async for event in Agent(db=first_visit[0]).stream(goal)]
+    assert not any(isinstance(event, Progress) for event in events)
+    assert events[-1].check.records.startswith(f"1 booking: {booked}")
+
+
+async def test_the_cheapest_is_chosen_among_the_results(first_visit):
+    result = await Agent(db=first_visit[0]).run("book the cheapest flight from SFO to NYC")
+    chosen = next(step for step in result.steps if step.target and step.target.name == "Select")
+    rows = [each.context for each in chosen.before.elements if each.name == "Select"]
+    fares = [int(row.partition("$")[2].split()[0].replace(",", "")) for row in rows]
+    assert len(set(fares)) > 1
+    assert f"${min(fares)} " in chosen.target.context
+    assert result.status == "done"
+
+
+@pytest.mark.parametrize(
+    ("goal", "status", "said"),
+    [
+        ("book a flight to Austin", "needs_user", "“From”?"),
+        ("book a flight from Boston to Narnia", "needs_user", "nothing for “Narnia”"),
+        ("book a flight from Boston to Denver on 11/12", "needs_user", "“11/12”"),
+        ("book a round trip from Boston to Denver", "needs_user", "“round trip”"),
+        ("I no longer need a ticket from Boston to Denver", "needs_user", "Go ahead"),
+        ("order a pizza", "infeasible", "I did nothing"),
+        ("book a train from Boston to Denver", "infeasible", "I did nothing"),
+        ("cancel my flight from Boston to Denver", "infeasible", "I did nothing"),
+        ("how much is a flight from Boston to Denver?", "done", "$"),
+    ],
+)
+async def test_nothing_is_booked_unless_the_goal_settles_it(first_visit, goal, status, said):
+    result = await Agent(db=first_visit[0]).run(goal)
+    assert (result.status, result.check.records) == (status, "no bookings")
+    assert said in result.answer
+
+
+async def test_the_users_answer_completes_the_goal(first_visit):
+    async def ask(question):
+        return "from Denver"
+
+    result = await Agent(db=first_visit[0], ask=ask).run("book a flight to Austin")
+    assert result.check.records.startswith("1 booking: DEN to AUS")
+
+
+async def test_two_forms_that_have_nothing_to_do_with_travel_are_learnt(model, tmp_path):
+    records = []
+    with serve_app(create_app(records)) as url:
+        agent = Agent(url=url, disposable_site=True, db=tmp_path / "demos.db", seed=12)
+        assert [progress async for progress in agent.learn(demos=4)][-1].kept == 4
+        records.clear()
+        await agent.run(
+            "I'm Tom Baker, tom@example.com. 3 places on the screen printing workshop tomorrow, "
+            "and add me to the newsletter"
+        )
+        await agent.run("Report a problem: the lathe is grinding. I'm member 4471, it's urgent")
+    workshop = {"workshop": "Screen printing", "date": str(in_days(1)), "places": "3"}
+    assert records == [
+        {"name": "Tom Baker", "email": "tom@example.com", **workshop, "newsletter": "on"},
+        {"member": "4471", "priority": "Urgent", "description": "the lathe is grinding"},
+    ]
+
+
+async def test_learning_a_live_site_sends_no_write(model, club, tmp_path):
+    url, records = club
+    agent = Agent(url=url, db=tmp_path / "demos.db", seed=13)
+    reports = [progress async for progress in agent.learn(demos=1)]
+    assert "Open Support" in reports[-1].news
+    assert reports[-1].trajectories > 1
+    assert records == []
+
+
+async def test_without_memory_the_model_scores_what_the_page_affords(model, tmp_path):
+    result = await Agent(site="miniwob/enter-text", db=tmp_path / "demos.db", seed=101).run()
+    assert {step.decision.source for step in result.steps} == {"model"}
+    assert result.check.reward == 1
+
+
+async def test_scoring_together_and_from_the_cache_agrees_with_a_plain_forward_pass(model):
+    context = "The capital of France is"
+    pairs = [(context, " Paris"), (context, " Paris, of course"), (f"{context} not", " Rome")]
+    expected = []
+    for before, after in pairs:
+        head, tail = (model._tokenizer(text).input_ids for text in (before, after))
+        with torch.inference_mode():
+            logits = model._network(torch.tensor([head + tail])).logits[0, len(head) - 1 : -1]
+        expected.append(logits.float().log_softmax(-1)[range(len(tail)), tail].sum().item())
+    for _ in range(2):
+        assert await model.score(pairs) == pytest.approx(expected, abs=0.3)
+
+
+async def test_the_demos_commands_show_what_was_learnt(first_visit, command):
+    db = first_visit[0]
+    assert "flights  Book a flight from" in command("demos", "list", "--db", db).stdout
+    assert 'click button "Confirm booking"' in command("demos", "show", 1, "--db", db).stdout

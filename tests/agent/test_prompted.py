@@ -1,0 +1,164 @@
+"""The prompted loop against a scripted endpoint on loopback."""
+
+import re
+from contextlib import closing
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from envs import ActionSyntaxError, Click, SetupError, Type
+from webagent import Agent, Approval
+from webagent.memory.store import Store
+from webagent.policies.prompt import read_reply
+
+
+@pytest.fixture
+def agent(chat_server, club, tmp_path):
+    def make(**options):
+        served = {"model": "scripted", "base_url": chat_server.url, "db": tmp_path / "demos.db"}
+        return Agent(**{"url": f"{club[0]}support", **served, **options})
+
+    return make
+
+
+def typing(name, text):
+    control = re.compile(rf'\[(\d+)\] textbox "{name}"')
+    return lambda prompt: f'Action: type({control.findall(prompt)[-1]}, "{text}")'
+
+
+@pytest.fixture
+def report(click):
+    fill = typing("Member number", "7"), typing("Description", "No ink")
+    return *fill, click("Report problem"), 'Action: stop("Reported")'
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "I will press it.\nAction: click(12)",
+        "I will press it.\r\n**Action:** `click(12)`\r\n",
+        "<think>Action: back()</think>I will press it.\naction:\n```python\nclick(12)\n```",
+    ],
+)
+def test_a_reply_is_read_as_models_really_write_it(reply):
+    assert read_reply(reply) == ("I will press it.", Click(12))
+
+
+@given(st.text())
+def test_any_typed_text_survives_a_reply(text):
+    assert read_reply(f"Typing.\nAction: {Type(3, text)}")[1] == Type(3, text)
+
+
+@given(st.text())
+def test_a_reply_with_two_actions_is_refused(thought):
+    with pytest.raises(ActionSyntaxError):
+        read_reply(f"{thought}\nAction: click(1)\nAction: click(2)")
+
+
+async def test_unreadable_and_failed_actions_are_sampled_again_with_the_error(agent, chat_server):
+    chat_server.script("Hm.", "Action: explode()", "Try it.\nAction: click(999)", "Action: stop()")
+    result = await agent().run("look around")
+    assert 'no line that begins with "Action:"' in chat_server.prompts[1]
+    assert "there is no action explode" in chat_server.prompts[2]
+    assert f"# Your last action failed\n{result.steps[0].after.error}" in chat_server.prompts[3]
+    assert "Reasoning: Try it." in chat_server.prompts[3]
+    assert (result.status, result.usage.calls) == ("done", 4)
+    assert set(chat_server.requests[0]) == {"model", "messages"}
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        ("I would rather chat.", "no readable action"),
+        (({"error": {"message": "overloaded"}}, 200), "overloaded"),
+        (({"error": {"message": "context too long"}}, 400), "context too long"),
+    ],
+)
+async def test_a_failing_model_ends_the_run_with_the_cause(agent, chat_server, reply, cause):
+    chat_server.script(reply)
+    result = await agent().run("look around")
+    assert result.status == "error"
+    assert cause in result.answer
+
+
+async def test_a_refused_key_is_a_set_up_error(agent, chat_server):
+    chat_server.script(({"error": {"message": "bad key"}}, 401))
+    with pytest.raises(SetupError, match="OPENAI_API_KEY"):
+        await agent().run("look around")
+
+
+async def test_steps_and_tokens_are_capped(agent, chat_server):
+    chat_server.script('Action: scroll("down")')
+    assert (await agent(max_steps=2).run("look around")).status == "limit"
+    assert "cap of 10 tokens" in (await agent(max_tokens=10).run("look around")).answer
+
+
+async def test_a_write_with_nobody_to_approve_it_ends_the_run(agent, chat_server, club, report):
+    chat_server.script(*report)
+    result = await agent().run("report that there is no ink")
+    assert (result.status, club[1]) == ("needs_user", [])
+    assert "Report problem" in result.answer
+    assert f"POST {club[0]}support" in result.answer
+
+
+@pytest.mark.parametrize(
+    ("answer", "sent", "asked"),
+    [(Approval.NO, 0, 2), (Approval.ONCE, 2, 2), (Approval.RUN, 2, 2), (Approval.ONLY_READS, 2, 1)],
+)
+async def test_only_a_reading_endpoint_is_remembered_between_runs(
+    agent, chat_server, club, report, answer, sent, asked
+):
+    writes = []
+
+    async def approve(write):
+        writes.append(write)
+        return answer
+
+    for _ in range(2):
+        chat_server.script(*report)
+        await agent(approve=approve).run("report that there is no ink")
+    assert (len(club[1]), len(writes)) == (sent, asked)
+
+
+async def test_a_secret_is_typed_but_never_prompted_or_stored(
+    agent, chat_server, club, report, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("MEMBER", "canary-5531")
+    chat_server.script(typing("Member number", "{{MEMBER}}"), *report[1:])
+    await agent(secrets=["MEMBER"], allow_writes=True).run("report it as canary-5531")
+    assert club[1][0]["member"] == "canary-5531"
+    assert "canary-5531" not in "".join(chat_server.prompts)
+    assert b"canary-5531" not in (tmp_path / "demos.db").read_bytes()
+
+
+async def test_a_served_model_labels_follows_and_judges_and_its_demonstration_is_retrieved(
+    agent, chat_server, report, tmp_path
+):
+    def label(prompt):
+        assert "Member number:" in prompt
+        return "Instruction: Tell them about the ink\nTask: report a problem"
+
+    chat_server.script(label, *report, "Reason: the page says so\nVerdict: yes")
+    learner = agent(disposable_site=True, seed=14)
+    assert [progress async for progress in learner.learn(demos=1)][-1].kept == 1
+    with closing(Store(tmp_path / "demos.db")) as store:
+        [kept] = store.demonstrations()
+    assert (kept.labelled_by, kept.verdict) == ("scripted", "the page says so")
+
+    chat_server.script("Action: stop()")
+    await agent().run("the printer is dry")
+    assert 'Goal: Tell them about the ink\n- type "7" into' in chat_server.prompts[-1]
+    await agent(memory=False).run("the printer is dry")
+    assert "Tell them about the ink" not in chat_server.prompts[-1]
+
+
+async def test_a_pair_that_fails_goes_round_again_with_a_new_label(
+    agent, chat_server, report, tmp_path
+):
+    first, second = (f"Instruction: {text}\nTask: report a problem" for text in ("One", "Two"))
+    chat_server.script(first, *report, "Verdict: no", second, *report, "Verdict: yes")
+    async for _ in agent(disposable_site=True, seed=14).learn(demos=1):
+        pass
+    with closing(Store(tmp_path / "demos.db")) as store:
+        assert [(row.instruction, row.rounds) for row in store.demonstrations()] == [("Two", 2)]
