@@ -12,7 +12,7 @@ import psutil
 
 from benchmarks.environment.pages import token_counter
 from benchmarks.environment.report import print_table, spread
-from benchmarks.environment.steps import chosen_tasks
+from benchmarks.environment.steps import shared_tasks
 from envs import Action, Click, Find, Observation, Scroll, Type, Wait, open_page, open_site
 from envs.sites.serving import serve_folder
 
@@ -60,7 +60,7 @@ def _table() -> str:
 
 async def measure_memory(quick: bool) -> None:
     total = STEPS // 10 if quick else STEPS
-    sites = cycle(["flights", *(f"miniwob/{task}" for task in chosen_tasks())])
+    sites = cycle(["flights", *(f"miniwob/{task}" for task in shared_tasks()[::2])])
     chance = random.Random(0)
     async with open_site("flights") as env:
         rows, seen = [[0, *_megabytes()]], await env.observe()

@@ -11,6 +11,7 @@ from benchmarks.environment.contenders.contract import CONTROLS, GOAL, PAGE_STAT
 from envs.chromium import ensure_chromium
 from envs.launch import LOOPBACK_ONLY_FLAGS
 
+FIRST_SEED = 100
 MOST_MOVES = 3
 WORDS = ("an", "hello", "Mar", "42", "Portland")
 PAGES_AT_ONCE = 12
@@ -26,8 +27,8 @@ WATCH = f"""async () => {{
 """Gives the page's state 0.7 s from now, and the seconds for which it kept changing."""
 
 
-async def rehearse(root: str, tasks: list[str], seeds: range) -> list[Episode]:
-    """Episodes in which no move has an effect are left out, as are pages that never rest."""
+async def rehearse(root: str, tasks: list[str]) -> list[Episode]:
+    """One for each task, unless its page never rests or none of the moves has an effect."""
     turns = asyncio.Semaphore(PAGES_AT_ONCE)
 
     async def one(browser: Browser, task: str, seed: int) -> Episode:
@@ -45,7 +46,9 @@ async def rehearse(root: str, tasks: list[str], seeds: range) -> list[Episode]:
             executable_path=ensure_chromium(), args=LOOPBACK_ONLY_FLAGS
         ) as browser,
     ):
-        episodes = await asyncio.gather(*(one(browser, t, seed) for t in tasks for seed in seeds))
+        episodes = await asyncio.gather(
+            *(one(browser, task, seed) for seed, task in enumerate(tasks, FIRST_SEED))
+        )
     return [each for each in episodes if any(move["has_effect"] for move in each["moves"])]
 
 

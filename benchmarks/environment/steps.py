@@ -8,25 +8,27 @@ from benchmarks.environment.rehearsal import rehearse
 from benchmarks.environment.report import print_table, ratio, spread
 from envs.sites.miniwob import miniwob_tasks, start_miniwob
 
-SEEDS = range(100, 103)
+NOT_IN_BROWSERGYM = ("button-delay", "chase-circle", "hover-shape", "moving-items", "simon-says")
 VIRTUAL, REAL = "**webagent**, virtual clock (default here)", "**webagent**, real clock"
 
 Samples = dict[str, dict[str, Any]]
 """By the name of the step or episode: its `ms`, whether it was `right`, and its `kind`."""
 
 
-def chosen_tasks() -> list[str]:
-    """Every third task in alphabetical order, so that nobody picks them."""
-    return [task for task in miniwob_tasks() if not task.startswith("flight.")][::3]
+def shared_tasks() -> list[str]:
+    """The tasks that every contender has."""
+    return [
+        task for task in miniwob_tasks() if not task.startswith(("flight.", *NOT_IN_BROWSERGYM))
+    ]
 
 
 async def measure(quick: bool) -> None:
-    tasks, seeds = (chosen_tasks()[::8], SEEDS[:1]) if quick else (chosen_tasks(), SEEDS)
+    tasks = shared_tasks()[:: 20 if quick else 1]
     with start_miniwob(tasks[0]) as site:
-        episodes = await rehearse(site.root, tasks, seeds)
+        episodes = await rehearse(site.root, tasks)
         results = _play_all(site.root, episodes)
-    played = sorted({episode["task"] for episode in episodes})
-    print(f"{len(episodes)} episodes of {len(played)} tasks: {', '.join(played)}.\n")
+    unplayed = sorted(set(tasks) - {episode["task"] for episode in episodes})
+    print(f"Played {len(episodes)} of {len(tasks)} tasks; not {', '.join(unplayed)}.\n")
     _print_steps({name: result["steps"] for name, result in results.items()})
     _print_resets({name: result["resets"] for name, result in results.items()})
     for name in (VIRTUAL, REAL):
@@ -40,15 +42,14 @@ def _play_all(root: str, episodes: list[Episode]) -> dict[str, dict[str, Samples
     def play(contender: str, share: list[Episode] = episodes, **options: object) -> Any:
         return peers.run(contender, root=root, episodes=share, options=options)
 
-    one_each = list({episode["task"]: episode for episode in episodes}.values())
     driver = peers.chromedriver()
     return {
         VIRTUAL: play("ours", virtual_clock=None),
         REAL: play("ours", virtual_clock=False),
         "Selenium `miniwob`, real clicks": play("selenium", driver=driver, real_clicks=True),
         "Selenium `miniwob`, scripted clicks": play("selenium", driver=driver, real_clicks=False),
-        "BrowserGym, delays at 0": play("browsergym", one_each, delays=False),
-        "BrowserGym, defaults": play("browsergym", one_each[::8], delays=True),
+        "BrowserGym, delays at 0": play("browsergym", episodes[::3], delays=False),
+        "BrowserGym, defaults": play("browsergym", episodes[::16], delays=True),
         "Floor: raw input, the page's text, no waiting": play("plain"),
     }
 

@@ -14,8 +14,6 @@ STATES = ("checked", "expanded", "selected")
 
 
 class BrowserGym(Contender):
-    always_loads_afresh = True
-
     def __init__(self, delays: bool) -> None:
         # Its chat window starts a second browser, for which there is no option.
         BrowserType.launch = partialmethod(BrowserType.launch, executable_path=browser_path())

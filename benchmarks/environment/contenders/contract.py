@@ -6,8 +6,6 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import closing
-from itertools import groupby
-from operator import itemgetter
 from pathlib import Path
 from typing import Any, TypedDict, TypeVar
 
@@ -53,10 +51,8 @@ class Contender:
     """An observation is whatever the contender returns. Only `reset`, `step` and `observe` are
     timed; a contender has the methods for the sections that it takes part in."""
 
-    always_loads_afresh = False
-
     def load(self, root: str, episode: Episode) -> Any:
-        """Start the episode on a newly loaded page."""
+        """Start the episode on a newly loaded page. Gives None if every reset does just that."""
         raise NotImplementedError
 
     def reset(self, episode: Episode) -> Any:
@@ -129,23 +125,18 @@ def _look(contender: Contender, urls: dict[str, str], samples: int, viewport: li
 
 def _play(contender: Contender, root: str, episodes: list[Episode]) -> object:
     resets, steps = {}, {}
-    for task, group in groupby(episodes, itemgetter("task")):
-        own, fresh = list(group), {}
-        if contender.always_loads_afresh:
-            contender.load(root, own[0])
-        else:
-            fresh = {each["seed"]: contender.content(contender.load(root, each)) for each in own}
-            # A warm-up, which also leaves a used page for the first timed reset to clear.
-            _play_moves(contender, contender.reset(own[-1]), own[-1]["moves"])
-        for episode in own:
-            name = f"{task}, seed {episode['seed']}"
-            seen, ms = _timed(contender.reset, episode)
-            content = contender.content(seen)
-            same = content == fresh.get(episode["seed"], content)
-            same &= contender.evaluate(GOAL) == episode["goal"]
-            resets[name] = {"ms": ms, "right": same, "kind": "reset"}
-            for number, sample in _play_moves(contender, seen, episode["moves"]).items():
-                steps[f"{name}, step {number}"] = sample
+    for episode in episodes:
+        fresh = contender.load(root, episode)
+        if fresh is not None:
+            # A warm-up, which also leaves two episodes' traces for the timed reset to clear.
+            contender.reset({**episode, "page_seed": episode["page_seed"] + 1})
+            _play_moves(contender, contender.reset(episode), episode["moves"])
+        seen, ms = _timed(contender.reset, episode)
+        same = fresh is None or contender.content(seen) == contender.content(fresh)
+        same &= contender.evaluate(GOAL) == episode["goal"]
+        resets[episode["task"]] = {"ms": ms, "right": same, "kind": "reset"}
+        for number, sample in _play_moves(contender, seen, episode["moves"]).items():
+            steps[f"{episode['task']}, step {number}"] = sample
     return {"resets": resets, "steps": steps}
 
 
@@ -153,8 +144,8 @@ def _play_moves(contender: Contender, seen: Any, moves: list[Move]) -> dict[int,
     """A step is right if its observation is new, and still true once the page has come to rest."""
     samples: dict[int, object] = {}
     ended = False
+    contender.pause(SHORTEST_PAUSE)
     for number, move in enumerate(moves, 1):
-        contender.pause(SHORTEST_PAUSE if number == 1 else 0)
         ms, right = 0.0, False
         found = contender.evaluate(f"({CONTROLS})()")[move["index"] :]
         reachable = not ended and found and found[0]["label"] == move["label"]

@@ -19,11 +19,12 @@ class Ours(Contender):
 
     def _switch(self, site: Site, seed: int = 0) -> Observation:
         if not hasattr(self, "env"):
-            self.env = self.run(self.stack.enter_async_context(open_site(site, **self.options)))
+            opening = open_site(site, seed=seed, **self.options)
+            self.env = self.run(self.stack.enter_async_context(opening))
+            return self.observe()
         return self.run(self.env.switch(site, seed))
 
     def load(self, root: str, episode: Episode) -> Observation:
-        self._switch(MiniWoB(root, "click-test-transfer"))  # or the page would be reused
         return self._switch(MiniWoB(root, episode["task"]), episode["page_seed"])
 
     def reset(self, episode: Episode) -> Observation:
