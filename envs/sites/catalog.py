@@ -32,4 +32,6 @@ def start_site(name: str, port: int = 0) -> AbstractContextManager[Site]:
 
 def _require_extra(extra: str, site: str, modules: list[str]) -> None:
     if not all(map(find_spec, modules)):
-        raise SetupError(f"the site {site} needs an extra: pip install 'webagent[{extra}]'")
+        raise SetupError(
+            f"the site {site} needs an extra: pip install '.[{extra}]' in the checkout"
+        )

@@ -68,5 +68,7 @@ def _pages() -> Path:
     """Importing the package would load Selenium and Gymnasium, so it is only located."""
     spec = find_spec("miniwob")
     if spec is None or spec.origin is None:
-        raise SetupError("the site miniwob needs an extra: pip install 'webagent[miniwob]'")
+        raise SetupError(
+            "the site miniwob needs an extra: pip install '.[miniwob]' in the checkout"
+        )
     return Path(spec.origin).parent / "html"

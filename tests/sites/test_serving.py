@@ -59,5 +59,5 @@ def test_an_unknown_site_lists_the_known_ones(name):
 
 def test_a_missing_extra_names_the_install_command(monkeypatch):
     monkeypatch.setattr(catalog, "find_spec", lambda module: None)
-    with pytest.raises(SetupError, match=r"pip install 'webagent\[sites\]'"):
+    with pytest.raises(SetupError, match=r"pip install '\.\[sites\]'"):
         start_site("shop")
