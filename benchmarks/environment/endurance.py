@@ -25,6 +25,7 @@ STEPS_AN_EPISODE = 10
 async def measure_table(quick: bool) -> None:
     times: dict[str, list[float]] = defaultdict(list)
     tokens: dict[str, int] = defaultdict(int)
+    wrong: dict[str, int] = defaultdict(int)
     count = token_counter()
 
     async def note(name: str, work: Awaitable[Observation], expected: str) -> None:
@@ -32,8 +33,7 @@ async def measure_table(quick: bool) -> None:
         seen = await work
         times[name].append((perf_counter() - began) * 1000)
         tokens[name] = max(tokens[name], count(seen.text))
-        if expected not in seen.text:
-            raise SystemExit(f"{name} does not show {expected}: {seen.error or seen.text[:200]}")
+        wrong[name] += bool(seen.error) or expected not in seen.text
 
     with TemporaryDirectory() as folder, serve_folder(Path(folder)) as url:
         Path(folder, "index.html").write_text(_table())
@@ -45,8 +45,11 @@ async def measure_table(quick: bool) -> None:
                     for _ in range(3):
                         await note("Observe", env.observe(), f"Order {row}-A")
                 await note("`scroll` up", env.step(Scroll("up")), f"Order {ROWS - 30}-A")
-    rows = ([name, len(ms), spread(ms), tokens[name]] for name, ms in times.items())
-    print_table([f"{ROWS:,} rows", "Samples", "ms", "Most tokens"], rows)
+    rows = (
+        [name, spread(ms), tokens[name], f"{wrong[name]} of {len(ms)}"]
+        for name, ms in times.items()
+    )
+    print_table([f"{ROWS:,} rows", "ms", "Most tokens", "Row not shown"], rows)
 
 
 def _table() -> str:

@@ -15,16 +15,18 @@ FIRST_SEED = 100
 MOST_MOVES = 3
 WORDS = ("an", "hello", "Mar", "42", "Portland")
 PAGES_AT_ONCE = 12
-WATCH = f"""async () => {{
+IDLE_MS = 1100
+EFFECT_MS = 700
+WATCH = f"""async (ms) => {{
   const state = {PAGE_STATE}, began = performance.now();
   let latest = state(), changed = began;
-  while (performance.now() - began < 700) {{
+  while (performance.now() - began < ms) {{
     await new Promise((resolve) => setTimeout(resolve, 25));
     if (latest !== (latest = state()) || window.jQuery?.timers.length) changed = performance.now();
   }}
   return [latest, (changed - began) / 1000];
 }}"""
-"""Gives the page's state 0.7 s from now, and the seconds for which it kept changing."""
+"""Gives the page's state after that long, and the seconds for which it kept changing."""
 
 
 async def rehearse(root: str, tasks: list[str]) -> list[Episode]:
@@ -53,7 +55,7 @@ async def rehearse(root: str, tasks: list[str]) -> list[Episode]:
 
 
 async def _choose_moves(page: Page, chance: random.Random) -> list[Any]:
-    state, restless = await page.evaluate(WATCH)
+    state, restless = await page.evaluate(WATCH, IDLE_MS)
     moves: list[Any] = []
     while not restless and len(moves) < MOST_MOVES and (controls := await page.evaluate(CONTROLS)):
         # Submitting ends the episode, so the last control, which is usually that one, waits.
@@ -63,7 +65,7 @@ async def _choose_moves(page: Page, chance: random.Random) -> list[Any]:
         text = chance.choice(WORDS) if control["takes_text"] else ""
         await page.mouse.click(control["x"], control["y"])
         await page.keyboard.type(text)
-        before, (state, seconds) = state, await page.evaluate(WATCH)
+        before, (state, seconds) = state, await page.evaluate(WATCH, EFFECT_MS)
         ends = await page.evaluate("WOB_DONE_GLOBAL")
         move = {"index": index, "label": control["label"], "text": text, "ends": ends}
         moves.append(move | {"has_effect": ends or state != before, "seconds": seconds})

@@ -18,7 +18,7 @@ class BrowserGym(Contender):
         # Its chat window starts a second browser, for which there is no option.
         BrowserType.launch = partialmethod(BrowserType.launch, executable_path=browser_path())
         logging.disable(logging.WARNING)  # it warns at each reset that slow_mo is overridden
-        self.options = {} if delays else {"slow_mo": 0, "pre_observation_delay": 0}
+        self.options: dict[str, Any] = {} if delays else {"slow_mo": 0, "pre_observation_delay": 0}
         self.env: Any = None
 
     def load(self, root: str, episode: Episode) -> None:

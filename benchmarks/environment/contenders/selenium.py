@@ -1,11 +1,13 @@
 """The `miniwob` package, with screenshots off. It does not wait after an action."""
 
 import os
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from miniwob.environment import MiniWoBEnvironment
 from miniwob.fields import get_field_extractor
+from selenium.common import WebDriverException
 
 from benchmarks.environment.contenders.contract import Contender, Episode, browser_path, serve
 
@@ -49,6 +51,9 @@ class Selenium(Contender):
         return self.env.instance.driver.execute_script(f"return ({expression})")
 
     def close(self) -> None:
+        # The driver would stop only the process that it started, which may be a launcher script.
+        with suppress(WebDriverException):  # the browser leaves without answering
+            self.env.instance.driver.execute_cdp_cmd("Browser.close", {})
         self.env.close()
 
 
