@@ -1,5 +1,6 @@
 """The model, browser, policy and refiner that a set of options calls for."""
 
+import os
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 from importlib.util import find_spec
@@ -37,6 +38,8 @@ def load_model(settings: Settings) -> Model:
             "or name a served model with --model and --base-url"
         )
     folder = model_folder(settings.model.removeprefix(LOCAL_PREFIX), MODEL_FILES)
+    # Threads that spin while they wait take the cores from the browser, and from each other.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     from webagent.models.local import LocalModel
 
     return LocalModel(settings.model, folder)

@@ -1,5 +1,6 @@
 """The command line: one module for each command. Each imports what is heavy only when it runs."""
 
+import gc
 import sys
 
 import typer
@@ -33,3 +34,5 @@ def main(arguments: list[str] | None = None) -> None:
             raise
         print(f"webagent: {printable(' '.join(str(error).split()))}", file=sys.stderr)
         sys.exit(WRONG_USAGE if isinstance(error, SetupError) else 1)
+    finally:
+        gc.freeze()  # or the interpreter spends a second on the way out collecting torch's objects
