@@ -77,7 +77,7 @@ function* holders(root, needle) {
     inner = true;
     yield* holders(child, needle);
   }
-  if (!inner && folded(root.textContent).includes(needle)) yield root.host ?? root;
+  if (!inner && folded(root.textContent).includes(needle)) yield root instanceof ShadowRoot ? root.host : root;
 }
 
 function* candidates(root, needle) {
