@@ -22,6 +22,7 @@ _DESTRUCTIVE_NAME = re.compile(rf"\W*(?:yes\W+)?(?:{_DESTRUCTIVE})\b", re.IGNORE
 _DESTRUCTIVE_PART = re.compile(
     rf"(?:[a-z]+[_-])?(?:{_DESTRUCTIVE}|cancel)(?:[_-][a-z\d]+)?(?:\.\w+)?", re.IGNORECASE
 )
+_PICTURE = re.compile(r"\.(?:png|gif|jpe?g|svg|webp|avif|ico)\b", re.IGNORECASE)
 
 
 def is_web_url(url: str) -> bool:
@@ -36,6 +37,13 @@ def is_web_url(url: str) -> bool:
 def require_web_url(url: str) -> None:
     if not is_web_url(url):
         raise SetupError(f"{url[:200]!r} is not a web address; write it as https://example.com/")
+
+
+def require_start_url(url: str) -> None:
+    """A start address is stored and shown, so it may hold no password."""
+    if re.match(r"[^/]*//[^/?#]*:[^/?#]*@", url):
+        raise SetupError("take the password out of the address; give it with --http-auth")
+    require_web_url(url)
 
 
 @lru_cache(maxsize=4096)
@@ -96,6 +104,11 @@ def looks_destructive(url: str, control: str = "") -> bool:
     pieces = [*unquote(parts.path).split("/"), *(key for key, _ in query), *commands]
     spaced = (re.sub(r"(?<=[a-z])(?=[A-Z])", "-", piece[:100]) for piece in pieces)
     return bool(_DESTRUCTIVE_NAME.match(control)) or any(map(_DESTRUCTIVE_PART.fullmatch, spaced))
+
+
+def is_command_in_disguise(image_url: str) -> bool:
+    """Whether an image's address is one like `/logout`, rather than an icon like `delete.png`."""
+    return looks_destructive(image_url) and not _PICTURE.search(image_url)
 
 
 @cache

@@ -33,7 +33,9 @@ def ensure_chromium() -> str:
     if found := find_chromium() or _playwrights_own():
         return found
     download = f"{sys.executable} -m playwright install chromium"
-    subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=False)
+    # A failed download prints a hundred lines of stack, and is not yet the end.
+    install = [sys.executable, "-m", "playwright", "install", "chromium"]
+    subprocess.run(install, check=False, stderr=subprocess.DEVNULL)
     if found := _playwrights_own():
         return found
     commands = next((each for tool, each in PACKAGE_COMMANDS.items() if shutil.which(tool)), ())

@@ -5,6 +5,7 @@ the requests of popups, frames and workers from their first.
 """
 
 import asyncio
+import re
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
@@ -13,7 +14,7 @@ from typing import Any, Protocol
 
 from playwright.async_api import CDPSession, Error
 
-from envs.addresses import endpoint_of, looks_destructive
+from envs.addresses import endpoint_of, is_command_in_disguise, looks_destructive
 from envs.boundary import Boundary
 from envs.observation import Write
 from envs.options import WriteApprover
@@ -23,6 +24,7 @@ Event = dict[str, Any]
 READ_METHODS = ("GET", "HEAD", "OPTIONS")
 NO_SOCKETS = {"name": "Content-Security-Policy", "value": "connect-src http: https: data: blob:"}
 SCRIPTED_KINDS = ("Document", "XHR", "Fetch")
+START_PAGE = "The start page"
 
 
 @dataclass
@@ -92,9 +94,9 @@ class Guard:
     async def permits(self, method: str, url: str) -> bool:
         """Record a write, and ask about it if there is anyone to ask."""
         turn, approve = self.turn, self.rules.approve
-        if turn.control is None:
+        if (cause := self._cause_of(url)) is None:
             return approve is None
-        write = Write(method, self.rules.redact(endpoint_of(url)), turn.control)
+        write = Write(method, self.rules.redact(endpoint_of(url)), cause)
         sent = approve is None
         if approve is not None:
             async with self._asking:
@@ -108,6 +110,13 @@ class Guard:
         if not sent:
             turn.refusals.append(f"{method} {write.endpoint} was not approved, so it was not sent")
         return sent
+
+    def _cause_of(self, url: str) -> str | None:
+        """A start page may read through POST, so what it sends to its own site is asked about."""
+        if not self.turn.starting:
+            return self.turn.control
+        elsewhere = self.rules.boundary.navigation_refusal(re.sub(r"^ws", "http", url))
+        return None if elsewhere or self.rules.approve is None else START_PAGE
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(work)
@@ -157,18 +166,22 @@ class Guard:
             if navigates:
                 self.turn.refusals.append(refusal)
             return False
+        if kind == "Image" and self.rules.approve and boundary.is_start_site(url):
+            return not is_command_in_disguise(url)
         if method in READ_METHODS:
-            return not self._is_destructive_link(url, kind) or await self.permits(method, url)
-        if kind in ("Ping", "CSPViolationReport") and boundary.navigation_refusal(url):
-            return self.rules.approve is None  # other sites' statistics are not worth a question
+            chosen = navigates and self.turn.starting  # by the user, as the start page
+            harmless = chosen or not self._is_destructive_link(url, kind)
+            return harmless or await self.permits(method, url)
+        is_report = kind in ("Ping", "CSPViolationReport")
+        if is_report and (self.turn.starting or boundary.navigation_refusal(url)):
+            return self.rules.approve is None  # statistics are not worth a question
         return await self.permits(method, url)
 
     def _is_destructive_link(self, url: str, kind: str) -> bool:
         turn = self.turn
-        if kind not in SCRIPTED_KINDS or any(write.sent for write in turn.writes):
+        approved = not turn.starting and any(write.sent for write in turn.writes)
+        if kind not in SCRIPTED_KINDS or approved:
             return False  # the page that an approved write leads to is no new write
-        if turn.starting and kind == "Document":
-            return False  # the user chose the start page
         return looks_destructive(url, turn.command)
 
     async def _sign_in(self, event: Event) -> None:

@@ -19,12 +19,19 @@ DISABLED_FEATURES = (
     "AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync",
     "DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades",
     "PaintHolding,ThirdPartyStoragePartitioning",
+    "Prerender2",  # with NO_PREFETCHING below
     # Services that contact the browser's maker.
     "AimEnabled,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints",
     "PreconnectToSearch,Translate",
 )
+NO_PREFETCHING = (
+    "PrefetchSchedulerTesting:kPrefetchSchedulerTestingActiveSetSizeLimitForBase/0"
+    "/kPrefetchSchedulerTestingActiveSetSizeLimitForBurst/0"
+)
+"""What a page's speculation rules load passes no interception, and has no plainer switch."""
 FLAGS = (
     f"--disable-features={','.join(DISABLED_FEATURES)}",
+    f"--enable-features={NO_PREFETCHING}",
     "--disable-background-networking",
     "--disable-smooth-scrolling",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",

@@ -161,19 +161,11 @@ class Observer:
 
 
 def _view_of(seen: dict[str, Any], frame: Frame) -> View:
-    contexts = seen["contexts"]
-    for row in seen["elements"]:
-        row[4], row[5], row[7], row[13] = (
-            tuple(row[4]),
-            contexts[row[5]],
-            tuple(row[7]),
-            tuple(row[13]),
-        )
     return View(
         url=seen["url"],
         title=seen["title"],
         text=seen["text"],
-        elements=[Element(*row) for row in seen["elements"]],
+        elements=[_element_of(row, seen["contexts"]) for row in seen["elements"]],
         headings=seen["headings"],
         alerts=seen["alerts"],
         outcome=Outcome(**seen["outcome"]),
@@ -181,6 +173,14 @@ def _view_of(seen: dict[str, Any], frame: Frame) -> View:
         tokens=seen["tokens"],
         more=seen.get("more", False),
         finished=seen["finished"],
+    )
+
+
+def _element_of(row: list[Any], contexts: list[str]) -> Element:
+    ref, role, name, value, states, context, kind, options, *plain, box = row
+    plain.append(tuple(box))
+    return Element(
+        ref, role, name, value, tuple(states), contexts[context], kind, tuple(options), *plain
     )
 
 

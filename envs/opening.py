@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import TYPE_CHECKING, Any
 
-from envs.addresses import require_web_url
+from envs.addresses import require_start_url
 from envs.env import SetupError
 from envs.options import BrowserOptions
 from envs.sites.site import Site
@@ -44,7 +44,7 @@ async def open_site(
 @asynccontextmanager
 async def open_page(url: str, **options: Any) -> AsyncIterator["BrowserEnv"]:
     """Open a live site. The options are those of BrowserOptions."""
-    require_web_url(url)
+    require_start_url(url)
     async with open_site(Site(url), **options) as env:
         yield env
 
@@ -60,7 +60,7 @@ async def save_login(
 
     from envs.launch import first_line, launch
 
-    require_web_url(url)
+    require_start_url(url)
     if path.is_dir() or not os.access(path.parent, os.W_OK):
         raise SetupError(f"cannot write {path}; name a file in a folder that exists")
     settings = BrowserOptions(**{"headed": True, **options})

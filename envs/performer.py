@@ -17,8 +17,8 @@ from envs.redaction import Secrets
 from envs.tab import until
 from envs.window import MOST_TABS, Window
 
-WAIT_MS = 3000
 DRAG_STEPS = 4
+MOST_SLIDER_STEPS = 1000
 MOST_KEYSTROKES = 200
 """Of a longer text, the beginning is pasted."""
 KEY_ALIASES = {
@@ -57,7 +57,8 @@ class Performer:
                 await until(tab.page.is_closed, self._window.progress, 1)
 
     async def click(self, action: actions.Click) -> None:
-        await self._page.mouse.click(*await self._point(action.target, pressing=True))
+        point, found = await self._aim(action.target, pressing=True)
+        await self._page.mouse.click(*point, click_count=2 if found.get("twice") else 1)
 
     async def hover(self, action: actions.Hover) -> None:
         await self._page.mouse.move(*await self._point(action.target))
@@ -82,7 +83,9 @@ class Performer:
         if "clickFirst" in field:
             await self._page.mouse.click(*await self._on_screen(frame, field["clickFirst"]))
             field = await frame.call("prepareTyping", action.target, text, True)
-        if "done" in field:
+        if "bySteps" in field:
+            await self._step_slider(action.target, text)
+        if field.keys() & {"done", "bySteps"}:
             return
         if field["password"] and not self._window.guard.rules.boundary.sandboxed:
             self._secrets.hide_password(text)
@@ -144,13 +147,19 @@ class Performer:
             for frame in self._frames:
                 if await frame.call(search, action.text):
                     return
-        raise ActionFailed(f'"{action.text[:80]}" is not on this page')
+        if not await self._main.call("findOnceLoaded", action.text):
+            raise ActionFailed(f'"{action.text[:80]}" is not on this page')
 
     async def upload(self, action: actions.Upload) -> None:
         path = self._file_to_upload(action.file)
-        await self.click(actions.Click(action.target))
-        if not await self._window.tab.choose_file(path):
+        tab = self._window.tab
+        point, found = await self._aim(action.target, pressing=True)
+        await self._page.mouse.click(*point)
+        if await tab.choose_file(path):
+            return
+        if not found["takesDrops"]:
             raise ActionFailed(f"[{action.target}] did not ask for a file when clicked")
+        await tab.drop_file(path, point)
 
     async def dialog(self, action: actions.Dialog) -> None:
         dialog, self._window.dialog = self._window.dialog, None
@@ -196,7 +205,7 @@ class Performer:
 
     async def wait(self, _: actions.Wait) -> None:
         with suppress(DocumentGone):
-            await self._main.call("awaitChange", WAIT_MS)
+            await self._main.call("awaitChange")
 
     @property
     def _main(self) -> Frame:
@@ -210,13 +219,18 @@ class Performer:
     def _page(self) -> Page:
         return self._window.tab.page
 
-    async def _point(self, target: Target, *, pressing: bool = False) -> Point:
+    async def _point(self, target: Target) -> Point:
+        return (await self._aim(target, pressing=False))[0]
+
+    async def _aim(self, target: Target, *, pressing: bool) -> tuple[Point, dict[str, Any]]:
+        """Where on the screen the target can be hit, and what the reader says about it."""
         if isinstance(target, int):
             frame = self._observer.frame_of(target)
             try:
                 found = await frame.call("target", target, pressing)
             except Obstructed:  # perhaps by something that the resting pointer brought up
                 await self._page.mouse.move(-1, -1)
+                await frame.call("awaitUncovered", target)
                 found = await frame.call("target", target, pressing)
         else:
             frame = self._main
@@ -224,7 +238,24 @@ class Performer:
         if pressing and _OTHER_SCHEME.match(found["href"]):
             self._permitted(found["href"])
         self._name_control(found, activates=pressing)
-        return await self._on_screen(frame, found["point"])
+        return await self._on_screen(frame, found["point"]), found
+
+    async def _step_slider(self, ref: int, text: str) -> None:
+        """A scripted slider has no value to set, but it follows the arrow keys."""
+        try:
+            wanted = float(text)
+        except ValueError:
+            raise ActionFailed(f"[{ref}] is a slider and takes a number") from None
+        frame = self._observer.frame_of(ref)
+        await frame.call("focus", ref)
+        value = await frame.call("sliderValue", ref)
+        visited: set[float] = set()
+        while value not in {None, wanted, *visited} and len(visited) < MOST_SLIDER_STEPS:
+            visited.add(value)
+            await self._page.keyboard.press("ArrowUp" if value < wanted else "ArrowDown")
+            value = await frame.call("sliderValue", ref)
+        if value != wanted:
+            raise ActionFailed(f"[{ref}] could not be moved to {text} and stands at {value}")
 
     def _name_control(self, found: dict[str, Any], *, activates: bool) -> None:
         turn = self._window.guard.turn

@@ -8,10 +8,18 @@ from secrets import token_hex
 _FOLDER = Path(__file__).parent / "js"
 _PARTS = {
     "hooks": "channel clock requests sockets listeners",
-    "reader": "bridge text colours scope sight roles names walk controls details refs render "
-    "settle acting scrolling main",
+    "reader": "bridge text colours scope sight sheets roles names walk wordless controls details "
+    "refs render settle acting editing scrolling main",
 }
-_LISTENS = {"CLICK": 1, "HOVER": 2, "KEYS": 4, "DROP": 8, "WHEEL": 16, "EVERYTHING": 32}
+_LISTENS = {
+    "CLICK": 1,
+    "HOVER": 2,
+    "KEYS": 4,
+    "DROP": 8,
+    "WHEEL": 16,
+    "EVERYTHING": 32,
+    "TWICE": 64,
+}
 
 
 class Scripts:

@@ -14,6 +14,9 @@ from envs.scripts import Scripts
 from envs.sites.site import Site
 from envs.window import Window
 
+MOST_DOCUMENTS = 40
+"""A tab's process keeps memory from the pages that it has shown, so it is replaced in time."""
+
 
 class BrowserSitePage:
     def __init__(
@@ -35,7 +38,8 @@ class BrowserSitePage:
         remembers = (
             options.storage_state or options.attach or options.allow_domains or self._recorder
         )
-        if self._site.sandboxed and self._is_reusable and not remembers:
+        is_young = self._is_reusable and window.tabs[0].documents < MOST_DOCUMENTS
+        if self._site.sandboxed and is_young and not remembers:
             await window.clear_in_place(urls)
         else:
             await window.start_afresh(Scripts(**self._settings))
@@ -84,7 +88,7 @@ class BrowserSitePage:
         try:
             if "#" in url or "#" in tab.page.url:  # a change of fragment alone loads nothing
                 await tab.navigate("about:blank", lambda: False)
-            error = await tab.navigate(url, lambda: False)
+            error = await tab.navigate(url, lambda: guard.holding)
         except (ActionFailed, Error) as failure:
             error = str(failure).partition("\n")[0]
         if error and guard.turn.refusals:

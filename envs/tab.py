@@ -8,6 +8,7 @@ from typing import Any
 
 from playwright.async_api import CDPSession, Error, Page
 
+from envs.actions import Point
 from envs.frame import ActionFailed, DocumentGone, Frame
 from envs.redaction import Secrets
 from envs.scripts import Scripts
@@ -97,6 +98,12 @@ class BrowserTab:
             files = {"files": [str(path)], "backendNodeId": node}
             await session.send("DOM.setFileInputFiles", files)
         return chooser is not None
+
+    async def drop_file(self, path: Path, point: Point) -> None:
+        data = {"items": [], "files": [str(path)], "dragOperationsMask": 1}
+        for kind in ("dragEnter", "dragOver", "drop"):
+            event = {"type": kind, "x": point[0], "y": point[1], "data": data}
+            await self.session.send("Input.dispatchDragEvent", event)
 
     async def navigate(self, url: str, is_held: Callable[[], bool]) -> str:
         """Load the address. Returns the network's error, if any."""

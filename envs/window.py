@@ -195,6 +195,7 @@ class Window:
             return await self.browser.new_context(
                 viewport={"width": width, "height": height},
                 storage_state=read_storage_state(path) if path else None,
+                permissions=["clipboard-write"],  # as a person's browser lets "Copy" buttons do
                 accept_downloads=self._options.download_dir is not None,
             )
         except Error as error:

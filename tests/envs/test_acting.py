@@ -21,6 +21,16 @@ CLICKABLE = {
     "under a sticky header": """<div style="position:fixed;inset:0 0 auto;height:200px;background:#ccc"></div>
         <div style="height:900px"></div><button onclick="hit(event)">Target</button>
         <div style="height:2000px"></div><script>scrollTo(0, 850)</script>""",
+    "between tall bars": """<div style="position:fixed;inset:0 0 auto;height:420px"></div>
+        <div style="position:fixed;inset:auto 0 0;height:120px"></div>
+        <button style="margin:2000px 0" onclick="hit(event)">Target</button>""",
+    "under a passing cover": """<button onclick="hit(event)">Target</button>
+        <div id=t style="position:fixed;inset:0"></div><script>setTimeout(() => t.remove(), 2500)</script>""",
+    "about to be enabled": """<button id=t disabled onclick="hit(event)">Target</button>
+        <script>setTimeout(() => (t.disabled = false), 2500)</script>""",
+    "taking double clicks only": """<p id=t>Target</p><script>t.ondblclick = hit</script>""",
+    "delegated by a list's wrapper": """<div id=t><ul><li>Other<li>Target<li>Third</ul></div>
+        <script>t.onclick = (e) => e.target.textContent == "Target" && hit(e)</script>""",
     "half covered": """<button style="width:200px" onclick="hit(event)">Target</button>
         <div style="position:absolute;left:70px;top:0;width:400px;height:99px"></div>""",
     "wrapped over two lines": """<p style="width:90px">aaaaaaaa <a href=# onclick="hit(event)">Tar<wbr>get</a>""",
@@ -70,6 +80,17 @@ TYPED = {
         "5551234",
         "555-1234",
     ),
+    "editable document": (
+        """<iframe srcdoc="<body onload='document.designMode = `on`'>"></iframe>""",
+        "new words",
+        None,
+    ),
+    "scripted slider": (
+        """<div role=slider tabindex=0 aria-valuenow=50 style="height:20px"
+           onkeydown="this.ariaValueNow -= event.key == 'ArrowUp' ? -5 : 5"></div>""",
+        "35",
+        None,
+    ),
     "code editor": (
         """<div onmousedown="event.preventDefault(); this.querySelector('textarea').focus()">
            <div style="height:0;overflow:hidden;position:relative"><textarea style="position:absolute"
@@ -109,6 +130,12 @@ REFUSED = {
     "not a number": ("<input type=number>", 'type(1, "many")', "takes a number"),
     "not a date": ("<input type=date>", 'type(1, "2031-02-30")', "YYYY-MM-DD"),
     "out of range": ("<input type=range>", 'type(1, "300")', "in its range"),
+    "between a slider's steps": (
+        """<div role=slider tabindex=0 aria-valuenow=0 style="height:20px"
+           onkeydown="this.ariaValueNow -= event.key == 'ArrowUp' ? -5 : 5"></div>""",
+        'type(1, "7")',
+        "could not be moved to 7",
+    ),
     "rejected": ("""<input oninput="this.value = ''">""", 'type(1, "abc")', "did not take"),
     "no such option": ("<select><option>Red</select>", 'select(1, "Teal")', "options: Red"),
     "disabled option": (
@@ -247,6 +274,37 @@ async def test_find_searches_a_virtual_list(visit):
             `<div style="height:30px">Row ${first + i}.</div>`).join("") })()</script>""")
     assert "scrollable (more below)" in page.text
     assert "Row 57." in (await page.do('find("Row 57.")')).text
+
+
+async def test_find_reads_on_in_a_feed(visit):
+    page = await visit("""<div id=feed></div><hr><script>let n = 0;
+        new IntersectionObserver(([seen]) => seen.isIntersecting && setTimeout(() =>
+          (feed.innerHTML += `<p style="height:900px">Part ${++n}.`), 300)).observe($("hr"))</script>""")
+    assert "Part 4." in (await page.do('find("Part 4.")')).text
+
+
+async def test_find_reaches_a_link_and_text_that_is_on_its_way(visit):
+    page = await visit("""<a href="/x">Terms</a><script>setTimeout(say, 2800, "Ready")</script>""")
+    await page.do('find("Terms")')
+    assert "Ready" in (await page.do('find("Ready")')).text
+
+
+async def test_the_days_of_a_calendar_with_one_handler_are_separate(visit):
+    page = await visit("""<div onclick="say('Day ' + event.target.textContent)">
+        <table><tr><td>7<td>8<td>9<tr><td>14<td>15<td>16</table></div>""")
+    assert "Day 16" in (await page.on("click", "16")).text
+
+
+async def test_a_file_is_dropped_where_no_chooser_opens(visit):
+    page = await visit("""<p ondragover="event.preventDefault()" ondrop="event.preventDefault();
+        event.dataTransfer.files[0].text().then(say)">Drop here</p>""")
+    assert "hello" in (await page.on("upload", "Drop here", "note.txt")).text
+
+
+async def test_a_copy_button_works(visit):
+    page = await visit("""<button onclick="navigator.clipboard.writeText('a')
+        .then(() => say('Copied'))">Copy</button>""")
+    assert "Copied" in (await page.on("click", "Copy")).text
 
 
 async def test_scrolling_loads_more_of_an_endless_list(visit):

@@ -94,11 +94,40 @@ async def test_a_link_is_held_for_its_words_and_an_article_is_not(visit_live, se
 async def test_writes_that_no_action_caused_are_blocked_unasked(visit_live, server, approver):
     approver.answer = True
     page = await visit_live(f"""<button onclick="setTimeout(say, 400, 'Done')">Go</button>
-        <script>{POST}; setInterval(() => {POST}, 100); setInterval(() => {{
-          const x = new XMLHttpRequest(); x.open("POST", "/w"); x.send() }}, 100)</script>""")
+        <script>navigator.sendBeacon("/w"); setInterval(() => armed && {POST}, 100); setInterval(() => {{
+          const x = new XMLHttpRequest(); x.open("POST", "/w"); armed && x.send() }}, 100);
+        let armed = false; onclick = () => (armed = true)</script>""")
     await page.on("click", "Go")
     await page.env.reset()
     assert (server.writes, approver.asked) == ([], [])
+
+
+async def test_a_start_page_that_reads_by_post_is_asked_about(
+    visit_live, server, elsewhere, approver
+):
+    page = await visit_live(f"""<script>fetch("{elsewhere.url}statistics", {{method: "POST"}});
+        {POST}.then((reply) => reply.text()).then(say)</script>""")
+    assert approver.asked == [Write("POST", f"{server.url}w", "The start page")]
+    assert "not approved" in page.seen.error
+    assert server.writes == []
+    approver.answer = True
+    assert (await page.env.reset()).text == "fine"
+    assert elsewhere.requests == []
+
+
+async def test_an_image_is_no_way_to_sign_out(visit_live, server):
+    await visit_live('<img src="/logout"><img src="/icons/delete.png">')
+    assert "GET /icons/delete.png" in server.requests
+    assert "GET /logout" not in server.requests
+
+
+async def test_pages_are_not_loaded_ahead_of_the_guard(visit_live, server, elsewhere):
+    rules = {"prerender": [{"urls": ["/logout"]}], "prefetch": [{"urls": [elsewhere.url]}]}
+    page = await visit_live(f"""<script type=speculationrules>{json.dumps(rules)}</script>
+        <a href="{elsewhere.url}">Go</a><script>setTimeout(() => 0, 400)</script>""")
+    assert "--allow-domain" in (await page.attempt("click(1)")).error
+    assert "GET /logout" not in server.requests
+    assert elsewhere.requests == []
 
 
 async def test_socket_messages_are_writes_from_pages_and_workers(visit_live, server, approver):
@@ -191,6 +220,17 @@ async def test_a_secret_is_typed_but_never_seen(visit_live, server):
     assert page.text == "You sent {{PIN}}"
     assert page.seen.url.endswith("pin={{PIN}}")
     assert "s3cret" not in repr(history)
+
+
+async def test_a_secret_is_not_seen_in_parts(visit_live):
+    box = '<input maxlength=1 oninput="this.nextElementSibling?.focus()">'
+    page = await visit_live(f"""<input maxlength=6><div>{box * 12}</div>
+        <p>It is <mark>s3c</mark>ret <b>pin&amp;1</b>.</p>""")
+    assert "It is {{PIN}}." in page.text
+    history = [await page.attempt(f'type({ref}, "{{{{PIN}}}}")') for ref in (1, 2)]
+    assert "s3c" not in repr(history)
+    assert {element.value for element in page.seen.elements} == {"••••"}
+    assert (await page.do('type(1, "plain")')).element(1).value == "plain"
 
 
 async def test_a_password_stays_hidden_when_the_page_shows_it(visit_live):

@@ -31,6 +31,13 @@ async def test_what_is_not_a_web_address_is_refused(url):
             pass
 
 
+async def test_a_password_in_the_start_address_is_refused_without_being_shown(server):
+    with pytest.raises(SetupError, match="take the password out") as refusal:
+        async with open_page(server.url.replace("//", "//ada:sesame@")):
+            pass
+    assert "sesame" not in str(refusal.value)
+
+
 async def test_a_start_page_that_fails_is_one_clear_line(visit_live, server, elsewhere):
     env = (await visit_live("")).env
     with socket.socket() as unheard:
@@ -140,3 +147,11 @@ async def test_attaching_guards_our_tab_and_leaves_the_others_alone(server, else
             with suppress(psutil.NoSuchProcess):
                 process.kill()
         browser.wait()
+
+
+async def test_a_tab_that_has_shown_many_pages_is_replaced(visit, monkeypatch):
+    env = (await visit("First")).env
+    tab = env._window.tab
+    monkeypatch.setattr("envs.site_page.MOST_DOCUMENTS", tab.documents)
+    assert (await env.reset()).text == "First"
+    assert tab.page.is_closed()

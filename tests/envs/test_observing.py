@@ -34,6 +34,15 @@ UNSEEN = {
     "a link in the page's colour": '<a href="/x" style="color:white">{}</a>',
     "describing a speck": '<img alt="{}" style="display:block;width:3px;height:3px">',
     "inside a label": '<label>Age <span style="color:white">{}</span><input></label>',
+    "in a frame with no room": '<iframe width=0 height=0 srcdoc="{}"></iframe>',
+    "drawn in the page's colour": "<svg height=20><text y=15 fill=white>{}</text></svg>",
+    "drawn with no ink": "<svg height=20><text y=15 fill-opacity=0>{}</text></svg>",
+    "shown as dots": '<p style="-webkit-text-security:disc">{}</p>',
+    "blurred": '<p style="filter:blur(20px)">{}</p>',
+    "on the back of a card": '<p style="position:absolute;transform:rotateY(180deg);'
+    'backface-visibility:hidden">{}</p>',
+    "in a style's unshown tip": "<style>.tip::after {{ content: attr(data-tip); opacity: 0 }}</style>"
+    '<p class=tip data-tip="{}">Help</p>',
     "in an alert": '<p role="alert" hidden>{}</p>',
 }
 
@@ -61,6 +70,10 @@ SEEN = {
     "hidden from screen readers only": '<p aria-hidden="true">{}</p>',
     "overflowing": '<div style="height:0">{}</div>',
     "drawn by a style": "<style>.made::after {{ content: '{}' }}</style><p class=made></p>",
+    "added by a style": "<style>.sold::after {{ content: '{}' }}</style><p class=sold>Mug</p>",
+    "on a card that was turned": '<div style="transform:rotateY(180deg);transform-style:preserve-3d">'
+    '<p style="position:absolute;transform:rotateY(180deg);backface-visibility:hidden">{}</p></div>',
+    "in a small drawing": "<svg height=20><text y=15>{}</text></svg>",
 }
 
 
@@ -200,3 +213,22 @@ async def test_a_screenshot_marks_references(visit):
     ]
     assert plain.size == (1280, 720)
     assert plain.getpixel((101, 92)) == (255, 255, 255) != marked.getpixel((101, 92))
+
+
+async def test_a_page_in_an_object_is_observed(visit, server):
+    page = await visit(f'<object data="{server.put("Inner words")}">Fallback</object>')
+    assert page.text == "Inner words"
+
+
+async def test_a_modal_dialog_covers_all_that_is_outside_it(visit):
+    page = await visit("""<button onclick="$('dialog').showModal()">Save</button>
+        <dialog><button>Yes</button></dialog>""")
+    seen = await page.on("click", "Save")
+    assert ["covered" in element.states for element in seen.elements] == [True, False]
+
+
+async def test_fields_may_be_named_like_their_forms_properties(visit):
+    fields = "".join(f"<input name={name}>" for name in ("id", "children", "title", "role", "type"))
+    page = await visit(f"""{"<p>Many words to spend the budget on" * 600}<form>{fields}</form>Last
+        <form onclick="0" style="position:fixed;top:0;padding:9px"><input type=hidden name=id></form>""")
+    assert "children" in (await page.do('find("Last")')).text

@@ -119,6 +119,7 @@ answer("nextTimer", () => {
   const timer = earliest((each) => each.awaited && each.cause === turn);
   return timer ? (timer.due > now() ? timer.due - now() : 0) : null;
 });
+answer("timerWithin", (ms) => Boolean(earliest((each) => !each.frame && each.due - now() <= ms)));
 
 /** Jump to the next timer of any turn, so that order is kept, and say how far that was. */
 answer("skip", (atMost) => {

@@ -1,10 +1,10 @@
 // Tells the reader what the DOM does not: which nodes have handlers, and the closed shadow roots.
 
-const { CLICK, HOVER, KEYS, DROP, WHEEL, EVERYTHING } = settings.listens;
+const { CLICK, HOVER, KEYS, DROP, WHEEL, EVERYTHING, TWICE } = settings.listens;
 const INTERESTS = {
   __proto__: null,
   click: CLICK,
-  dblclick: CLICK,
+  dblclick: TWICE,
   mousedown: CLICK,
   mouseup: CLICK,
   pointerdown: CLICK,
@@ -51,7 +51,7 @@ function delegation(node) {
   let selectors = "";
   let direct = false;
   for (const type in events) {
-    for (let i = 0; INTERESTS[type] === CLICK && i < events[type].length; i++) {
+    for (let i = 0; INTERESTS[type] & (CLICK | TWICE) && i < events[type].length; i++) {
       const { selector } = events[type][i];
       if (selector) selectors += `\n${selector}`;
       else direct = true;
@@ -65,7 +65,7 @@ answer("news", () => {
     const node = reference.deref();
     if (!node) return;
     hand(topic, node, detail);
-    if (detail === CLICK && delegation(node)) delegators.set(node, true);
+    if (detail & (CLICK | TWICE) && delegation(node)) delegators.set(node, true);
   });
   news.clear();
   delegators.set(document, true);

@@ -55,6 +55,7 @@ for (const name of ["json", "text", "blob", "arrayBuffer", "bytes", "formData"])
   wrap(Response.prototype, name, tracked);
   wrap(Blob.prototype, name, tracked);
 }
+for (const name of ["write", "writeText"]) wrap(window.Clipboard?.prototype, name, tracked);
 wrap(ReadableStreamDefaultReader.prototype, "read", tracked);
 for (const name of ["digest", "encrypt", "decrypt", "sign", "verify", "importKey", "deriveBits"]) {
   wrap(window.SubtleCrypto?.prototype, name, tracked);

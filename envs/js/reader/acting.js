@@ -1,15 +1,5 @@
-// Getting a control ready for real input, and the few edits that input events cannot make.
+// Getting a control ready for real input: finding a point at which it can be hit.
 
-const SET_DIRECTLY = new Set(["date", "time", "datetime-local", "month", "week", "color", "range"]);
-const FORMATS = {
-  date: "YYYY-MM-DD",
-  time: "HH:MM",
-  "datetime-local": "YYYY-MM-DDTHH:MM",
-  month: "YYYY-MM",
-  week: "YYYY-Www",
-  color: "#rrggbb",
-  range: "a number in its range",
-};
 const PRESS_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
 const AIM_POINTS = [
   [0.5, 0.5],
@@ -25,17 +15,23 @@ const AIM_POINTS = [
 
 const called = ({ ref, role, name }) => `[${ref}] ${role} "${shorten(name, 60)}"`;
 
-async function reveal(node) {
-  node.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+/** Let the page react to a scroll, which counts as a part of the action. */
+async function afterScrolling() {
   ask("act");
   await nextFrame();
   await nextFrame();
+}
+
+function reveal(node) {
+  node.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+  return afterScrolling();
 }
 
 /** Points at which the control may be hit, the likeliest first. */
 function* aimPoints({ scope: { node, box: surface } }) {
   if (node.useMap) return yield centre(surface);
   const boxes = [...node.getClientRects(), ...(node.firstElementChild?.getClientRects() ?? [])];
+  if (node === document.body) boxes.push(viewport());
   for (const whole of boxes.slice(0, 4)) {
     const box = overlap(whole, viewport());
     if (box.right < box.left || box.bottom < box.top) continue;
@@ -94,15 +90,37 @@ function nameCover(hit) {
   return text ? `"${text}"` : `an empty <${layer.localName}>`;
 }
 
+const isDisabled = ({ node }) => node.matches(":disabled") || node.ariaDisabled === "true";
+
+/** Put the control's middle at this share of the viewport's height, to get it past a fixed bar. */
+const scrollToShare =
+  (share) =>
+  async ({ scope: { node } }) => {
+    const scroller = scrollerAround(node, true) ?? mainScroller();
+    const before = scroller.scrollTop;
+    scroller.scrollBy({ top: centre(boxOf(node))[1] - innerHeight * share, behavior: "instant" });
+    if (scroller.scrollTop !== before) await afterScrolling();
+  };
+
+const WAYS_TO_UNCOVER = [
+  ({ scope }) => reveal(scope.node),
+  scrollToShare(0.7),
+  scrollToShare(0.3),
+  scrollToShare(0.5),
+];
+
 /** Scroll the control into view if need be, and find where it can be hit. */
 async function aim(ref, { enabled = true } = {}) {
   let control = await resolve(ref);
-  if (enabled && (control.node.matches(":disabled") || control.node.ariaDisabled === "true")) {
-    throw new Refusal(`${called(control)} is disabled`);
+  if (enabled && isDisabled(control)) {
+    await awaitPending(() => !isDisabled(control) || !control.node.isConnected);
+    control = await resolve(ref);
+    if (isDisabled(control)) throw new Refusal(`${called(control)} is disabled`);
   }
   let point = openPoint(control);
-  if (!point) {
-    await reveal(control.scope.node);
+  for (const uncover of WAYS_TO_UNCOVER) {
+    if (point) break;
+    await uncover(control);
     changed = true;
     control = await resolve(ref);
     point = openPoint(control);
@@ -162,7 +180,20 @@ async function target(ref, pressing) {
   const { control, point } = await aim(ref, { enabled: pressing });
   beginAction();
   if (pressing) intended = control;
-  return { point, ...identify(control, control.node) };
+  const { node, role } = control;
+  const manner = { twice: opensOnDoubleClick(node), takesDrops: role === "dropzone" };
+  return { point, ...manner, ...identify(control, node) };
+}
+
+/** Whether a double click is all that the element itself reacts to. */
+const opensOnDoubleClick = (node) =>
+  Boolean(listensTo(node) & TWICE || node.hasAttribute("ondblclick")) &&
+  !(listensTo(node) & CLICK || node.matches(`${ACTIONABLE}, [onclick], [onmousedown]`));
+
+/** Wait for a cover, such as a spinner or a toast, that the page may be about to take away. */
+async function awaitUncovered(ref) {
+  const control = await resolve(ref);
+  await awaitPending(() => !control.node.isConnected || openPoint(control));
 }
 
 /** The link or control at a point, for a click that names no element. */
@@ -188,8 +219,7 @@ async function throughFrame(key, x, y) {
   if (elementAt(...place()) !== node) await reveal(node);
   if (!elementAt(...place())) {
     scrollBy({ top: place()[1] - innerHeight / 2, behavior: "instant" });
-    await nextFrame();
-    await nextFrame();
+    await afterScrolling();
   }
   const hit = elementAt(...place());
   if (hit !== node)
@@ -197,115 +227,6 @@ async function throughFrame(key, x, y) {
       hit ? `its frame is covered by ${nameCover(hit)}` : "its frame is out of reach",
     );
   return place();
-}
-
-function announceEdit(node) {
-  node.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
-  node.dispatchEvent(new Event("change", { bubbles: true }));
-}
-
-function setDirectly(control, text) {
-  const { node } = control;
-  const probe = node.cloneNode();
-  probe.value = node.type === "datetime-local" ? text.replace(" ", "T") : text;
-  const exact =
-    node.type === "range"
-      ? Number(probe.value) === Number(text)
-      : node.type !== "color" || probe.value === text.toLowerCase();
-  if (!exact || (text && !probe.value))
-    throw new Refusal(`${called(control)} takes ${FORMATS[node.type]}`);
-  node.value = probe.value;
-  announceEdit(node);
-}
-
-const isTypable = (node) =>
-  node.isContentEditable ||
-  node.localName === "textarea" ||
-  (node.localName === "input" && !["button", "checkbox", "radio"].includes(INPUT_ROLES[node.type]));
-
-const contentOf = (node) =>
-  node.isContentEditable ? node.innerText.replace(/^\n$/, "") : node.value;
-
-let typedInto = null;
-
-/** Focus a field and select its content, and say how the text should be entered. */
-async function prepareTyping(ref, text, clicked) {
-  const known = await resolve(ref);
-  const unseen = known.node === focusedElement() && (clicked || known.scope.opacity <= FAINTEST);
-  const { control, point } = unseen ? { control: known } : await aim(ref);
-  const node = [control.node, clicked && focusedElement()].find((each) => each && isTypable(each));
-  if (control.role === "select") throw new Refusal(`${called(control)} is a dropdown: use select`);
-  if (!node && (clicked || !FIELD_ROLES.has(control.role)))
-    throw new Refusal(`${called(control)} does not take text`);
-  if (node?.readOnly)
-    throw new Refusal(`${called(control)} is read-only; a click may offer choices`);
-  beginAction();
-  if (!clicked && point && (!node || listensTo(node) & CLICK) && !SET_DIRECTLY.has(node?.type))
-    return { clickFirst: point };
-  if (node.type === "number" && Number.isNaN(Number(text)))
-    throw new Refusal(`${called(control)} takes a number`);
-  node.focus({ preventScroll: true });
-  if (SET_DIRECTLY.has(node.type)) return setDirectly(control, text) ?? { done: true };
-  const focused = focusedElement();
-  if (!holds(node, focused) && !isTypable(focused))
-    throw new Refusal(`${called(control)} does not take the focus`);
-  if (node.isContentEditable) getSelection().selectAllChildren(node);
-  else focused.select?.();
-  const watched =
-    Boolean(listensTo(node) & KEYS) ||
-    node.hasAttribute("onkeydown") ||
-    node.hasAttribute("onkeypress");
-  const editor = lastWalk.editors.has(control.node);
-  typedInto = editor ? null : { control, node, text, before: contentOf(node), watched };
-  return {
-    filled: editor || Boolean(contentOf(node)),
-    keepsOwnSelection: editor || node.isContentEditable,
-    multiline: node.isContentEditable || node.localName === "textarea",
-    byKey: (watched && !editor && !node.isContentEditable) || node.maxLength === 1,
-    password: isPassword(control),
-  };
-}
-
-/** Why the text just typed is not in its field, if it is not. Reformatting by the page is fine. */
-function typingFailure() {
-  const { control, node, text, before, watched } = typedInto;
-  if (!node.isConnected || node !== focusedElement()) return "";
-  const essence = (value) => value.replace(/[^\p{L}\d]/gu, "").toLowerCase();
-  const after = contentOf(node);
-  if (text ? essence(after).includes(essence(text)) && after : !essence(after) || after !== before)
-    return "";
-  if (watched && changed) return ""; // the page took the keys for itself, as a terminal does
-  if (node.maxLength > 0 && text.length > node.maxLength)
-    return `${called(control)} takes at most ${node.maxLength} characters`;
-  const holding = isPassword(control) ? "something else" : `"${shorten(tidy(after), 80)}"`;
-  return `${called(control)} did not take the text as typed and holds ${holding}`;
-}
-
-/** Choose in a native dropdown. Returns false for any other control. */
-async function selectOption(ref, label) {
-  const { control } = await aim(ref);
-  const { node } = control;
-  if (control.role !== "select") return false;
-  const options = [...node.options];
-  const partial = options.filter((option) => folded(option.label).includes(folded(label)));
-  const option =
-    options.find((each) => tidy(each.label) === tidy(label)) ??
-    partial.find((each) => folded(each.label) === folded(label)) ??
-    options.find((each) => each.value === label) ??
-    (partial.length === 1 ? partial[0] : null);
-  if (!option) {
-    const labels = (partial.length ? partial : options).map((each) => tidy(each.label));
-    throw new Refusal(
-      `${called(control)} has no option "${shorten(label, 60)}";${optionsText(labels)}`,
-    );
-  }
-  if (option.matches(":disabled"))
-    throw new Refusal(`the option "${tidy(option.label)}" is disabled`);
-  beginAction();
-  node.focus({ preventScroll: true });
-  option.selected = !node.multiple || !option.selected;
-  announceEdit(node);
-  return true;
 }
 
 /** Focus the control, if one is given, and identify the one that has the focus. */

@@ -1,6 +1,6 @@
 // The reader runs in an isolated world, out of the page's reach. This is its line to the hooks.
 
-const { CLICK, HOVER, KEYS, DROP, WHEEL, EVERYTHING } = settings.listens;
+const { CLICK, HOVER, KEYS, DROP, WHEEL, EVERYTHING, TWICE } = settings.listens;
 
 const listeners = new WeakMap();
 const closedRoots = new WeakMap();
@@ -21,7 +21,7 @@ hear("shadow", ({ relatedTarget: root }) => closedRoots.set(root.host, root));
 hear("delegator", (event) => (delegator = event.relatedTarget));
 hear("selectors", ({ detail }) => {
   const [direct, ...selectors] = detail.split("\n");
-  if (!direct) listeners.set(delegator, listensTo(delegator) & ~CLICK);
+  if (!direct) listeners.set(delegator, listensTo(delegator) & ~(CLICK | TWICE));
   delegated.set(delegator, selectors);
 });
 

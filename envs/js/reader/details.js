@@ -22,8 +22,11 @@ const STATE_CLASS = /(?:^|[\s_-])(active|selected|checked|current|disabled)(?:\s
 /** Fields that have been password fields, so that "show password" reveals nothing. */
 const passwordFields = new WeakSet();
 
+/** Fields that a secret was typed into. They may hold just a part of it, which no mask matches. */
+const secretFields = new WeakSet();
+
 function isPassword({ node, scope }) {
-  const disguised = node.localName === "input" && scope.style.webkitTextSecurity !== "none";
+  const disguised = NATIVE_FIELDS.has(node.localName) && scope.style.webkitTextSecurity !== "none";
   if (node.type === "password" || disguised || /-password$/.test(node.autocomplete)) {
     passwordFields.add(node);
   }
@@ -42,7 +45,7 @@ function valueOf(control) {
       LONGEST_VALUE,
     );
   }
-  if (isPassword(control))
+  if (isPassword(control) || (secretFields.has(node) && mask(node.value) === node.value))
     return node.value ? (masks.find(([secret]) => secret === node.value)?.[1] ?? "••••") : "";
   return abridge(mask(node.value).toWellFormed().replace(INVISIBLE, ""), LONGEST_VALUE);
 }
@@ -69,9 +72,9 @@ function statesOf(control, walk) {
   }
   if (node === walk.focused) states.add("focused");
   const backdrop = role === "shape" || role === "scrollable" || role === "drawing";
-  if (!backdrop && layerOver(scope, scope.box, walk, (layer) => !isOwnSurface(node, layer.node))) {
+  const isForeign = (layer) => !isOwnSurface(node, layer.node);
+  if (!backdrop && (isBehindModal(scope, walk) || layerOver(scope, scope.box, walk, isForeign)))
     states.add("covered");
-  }
   return [...states];
 }
 

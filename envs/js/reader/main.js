@@ -18,6 +18,7 @@ function finishAction(resumes) {
   needsFrame ||= resumes;
   if (typedInto) failure ||= typingFailure();
   typedInto = intended = pressed = null;
+  typingSecret = false;
   return settle(glimpse);
 }
 
@@ -54,14 +55,17 @@ async function look({ waits, resumes, part, nextRef, finishedWhen, ...wanted }) 
 const calls = {
   look,
   target,
+  awaitUncovered,
   inspectPoint,
   throughFrame,
   prepareTyping,
+  sliderValue,
   selectOption,
   focus,
   scroll,
   find,
   findByScrolling,
+  findOnceLoaded,
   awaitChange,
   secretBoxes,
   beginAction,

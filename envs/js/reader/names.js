@@ -29,12 +29,15 @@ const tooltip = (element) =>
       element.getAttribute("data-original-title"),
   );
 
+function generatedPart(element, part) {
+  const style = getComputedStyle(element, part);
+  const text = tidy(style.content.match(/^"([^"]*)"/)?.[1]);
+  const shown = text && style.display !== "none" && isLegible({ style, opacity: style.opacity });
+  return shown && !isClippedAway(style, style.position === "absolute") ? text : "";
+}
+
 const generatedText = (element) =>
-  tidy(
-    ["::before", "::after"]
-      .map((part) => getComputedStyle(element, part).content.match(/^"([^"]*)"/)?.[1])
-      .join(" "),
-  );
+  `${generatedPart(element, "::before")} ${generatedPart(element, "::after")}`.trim();
 
 /** The best that the page offers for a control with no words of its own. */
 function iconName(element, style, mayBeSpoken) {
@@ -59,7 +62,11 @@ function iconName(element, style, mayBeSpoken) {
 }
 
 const identifierName = (element) =>
-  words(element.getAttribute("name") || element.id || [...element.classList].slice(-2).join(" "));
+  words(
+    element.getAttribute("name") ||
+      element.getAttribute("id") || // a form's `id` may be its field of that name
+      [...element.classList].slice(-2).join(" "),
+  );
 
 /** The name of a button, link or the like, given the text that it shows. */
 function captionName(control, shown) {
@@ -125,6 +132,7 @@ function fieldName(control, walk) {
     (neighbour?.scope.node.localName === "label" ? claim([neighbour]) : neighbour?.text) ||
     tidy(field.getAttribute("placeholder") ?? node.getAttribute("data-placeholder")) ||
     tooltip(node) ||
+    (node === document.body && frameElement && (ariaName(frameElement) || tooltip(frameElement))) ||
     identifierName(field);
   return shorten(withoutColon(name), LONGEST_HIDDEN_NAME);
 }

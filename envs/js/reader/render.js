@@ -289,7 +289,7 @@ function secretBoxes() {
   const tells = (text) => masks.some(([, standIn]) => text.includes(standIn));
   const exposed = (item) =>
     item.role && NATIVE_FIELDS.has(item.node.localName)
-      ? isPassword(item) || tells(valueOf(item))
+      ? isPassword(item) || secretFields.has(item.node) || tells(valueOf(item))
       : tells(item.text);
   return walk.items.filter(exposed).map(({ box }) => placeOf(box));
 }

@@ -61,10 +61,9 @@ function statedRole(element, tag, attributes) {
     case "audio":
       return tag;
   }
-  const editable = attributes.includes("contenteditable") || tag === "body";
-  return editable && element.isContentEditable && !element.parentElement?.isContentEditable
-    ? "textbox"
-    : "";
+  if (tag === "body") return element.isContentEditable ? "textbox" : "";
+  const editable = attributes.includes("contenteditable") && element.isContentEditable;
+  return editable && !element.parentElement?.isContentEditable ? "textbox" : "";
 }
 
 function inferredRole(scope, tag, attributes, walk) {
@@ -78,7 +77,7 @@ function inferredRole(scope, tag, attributes, walk) {
     scope.passesClicks = handlers & CLICK && /menu|list/.test(scope.role);
     return "";
   }
-  if (handlers & CLICK || walk.delegates.has(node) || attributes.some(isClickAttribute)) {
+  if (handlers & (CLICK | TWICE) || walk.delegates.has(node) || attributes.some(isClickAttribute)) {
     return "clickable";
   }
   if (handlers & KEYS && attributes.includes("tabindex") && !node.firstElementChild)
@@ -104,7 +103,10 @@ function isRunOfItems(element) {
   const first = element.firstElementChild;
   if (["tbody", "thead"].includes(first?.localName)) return true;
   const second = first?.nextElementSibling;
-  if (!second || element.localName === "tr") return false;
+  if (!second) return ["table", "tr", "ul", "ol"].includes(first?.localName);
+  if (element.localName === "tr")
+    // a row is one item, unless it is a calendar's or a keypad's
+    return [...element.cells].every((cell) => cell.textContent.trim().length <= 2);
   const alike = (other) =>
     other.localName === first.localName && other.classList[0] === first.classList[0];
   const listed = first.localName === "li" || first.localName === "tr" || first.classList.length;
@@ -126,55 +128,6 @@ function delegateTargets() {
   for (const [root, selectors] of delegated) {
     const joined = `:is(${selectors.map((each) => each.replace(/^\s*>/, ":scope >"))})`;
     for (const element of selectAll(root, joined)) targets.add(element);
-  }
-  return targets;
-}
-
-const revealers = new WeakMap();
-
-/** The rules by which one element shows another while hovered, as a selector for each of the two. */
-function revealersIn(rules, found = []) {
-  for (let i = 0, count = rules.length; i < count; i++) {
-    const rule = rules[i];
-    const selector = rule.selectorText;
-    if (selector === undefined) {
-      if (rule.cssRules) revealersIn(rule.cssRules, found);
-    } else if (selector.includes(":hover ")) {
-      const { display, visibility, opacity, maxHeight } = rule.style;
-      if (!(display && display !== "none") && !visibility && opacity !== "1" && !maxHeight)
-        continue;
-      for (const [, hovered, rest] of selector.matchAll(/([^,]+?):hover ([^,]+)/g)) {
-        if (CSS.supports(`selector(${hovered} ${rest})`))
-          found.push([hovered, `${hovered} ${rest}`]);
-      }
-    }
-  }
-  return found;
-}
-
-/** The elements that show words or controls while hovered. */
-function hoverTargets() {
-  const rules = [];
-  const targets = new Set();
-  for (const sheet of document.styleSheets) {
-    try {
-      if (!revealers.has(sheet)) revealers.set(sheet, revealersIn(sheet.cssRules));
-    } catch {
-      continue; // a sheet from another origin cannot be read
-    }
-    rules.push(...revealers.get(sheet));
-  }
-  for (const element of rules.length
-    ? selectAll(document, `:is(${rules.map(([, revealed]) => revealed)})`)
-    : []) {
-    const text = element.textContent.trim();
-    const useful =
-      /\p{L}{2}/u.test(text) ||
-      (!text && (element.matches(ACTIONABLE) || element.querySelector(ACTIONABLE)));
-    for (const [hovered, revealed] of useful ? rules : []) {
-      if (element.matches(`:is(${revealed})`))
-        targets.add(element.parentElement?.closest(`:is(${hovered})`));
-    }
   }
   return targets;
 }

@@ -77,7 +77,8 @@ function* holders(root, needle) {
     inner = true;
     yield* holders(child, needle);
   }
-  if (!inner && folded(root.textContent).includes(needle)) yield root instanceof ShadowRoot ? root.host : root;
+  if (!inner && folded(root.textContent).includes(needle))
+    yield root instanceof ShadowRoot ? root.host : root;
 }
 
 function* candidates(root, needle) {
@@ -143,7 +144,15 @@ async function find(text) {
   return showsText(needle);
 }
 
-/** A virtual list only holds the rows in view, so its text is searched a view at a time. */
+/** Text may be on its way from a timer or a request that no step waited for. */
+async function findOnceLoaded(text) {
+  const needle = folded(text);
+  if (!isPending(TIMERS_BOUND_MS)) return false;
+  await awaitPending(() => changed && showsText(needle));
+  return find(text);
+}
+
+/** A virtual list or a feed holds only some of its rows, so it is searched a view at a time. */
 async function findByScrolling(text) {
   const needle = folded(text);
   const deadline = performance.now() + SEARCH_MS;
@@ -154,22 +163,22 @@ async function findByScrolling(text) {
     const start = pane.scrollTop;
     const step = Math.min(pane.clientHeight, innerHeight);
     const content = () => folded(pane.textContent);
+    const atEnd = () => pane.scrollTop + pane.clientHeight >= pane.scrollHeight - 1;
     const scrollTo = async (top) => {
       pane.scrollTo({ top, behavior: "instant" });
-      await nextFrame();
-      await nextFrame();
+      await afterScrolling();
+      if (!atEnd()) return;
+      await settle(() => {}); // a feed fetches its next part here
+      await afterScrolling();
     };
-    if (pane.scrollHeight < step * 1.5) continue;
+    if (pane.scrollHeight <= step) continue;
     const before = content();
     await scrollTo(start > pane.scrollHeight / 2 ? 0 : pane.scrollHeight);
     const virtual = content() !== before;
-    for (
-      let top = 0;
-      virtual && top < pane.scrollHeight && performance.now() < deadline;
-      top += step
-    ) {
+    for (let top = 0; virtual && performance.now() < deadline; top += step) {
       await scrollTo(top);
       if (content().includes(needle) && (await find(text))) return true;
+      if (atEnd()) break;
     }
     await scrollTo(start);
   }

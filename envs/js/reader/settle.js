@@ -123,17 +123,27 @@ async function awaitIcons({ unloaded }) {
   return true;
 }
 
-/** Wait for the page to change by itself, for at most `ms` on its clock. */
-async function awaitChange(ms) {
-  const snapshot = () =>
-    survey()
-      .items.map((item) => item.text)
-      .join();
-  const before = snapshot();
-  for (let left = ms; left > 0 && !(changed && snapshot() !== before);) {
+/** Let the page run until `isOver`, for at most the timers' bound on its clock. */
+async function runUntil(isOver) {
+  for (let left = TIMERS_BOUND_MS; left > 0 && !isOver(left);) {
     const gap = settings.virtualClock && !ask("requests", true) ? ask("skip", left) : null;
     if (gap === null) await progress(50);
     else await nextTask();
     left -= gap === null ? 50 : Math.max(gap, 4);
   }
+}
+
+const isPending = (withinMs) => ask("timerWithin", withinMs) || ask("requests", true);
+
+/** Before an action is refused, give what the page still has under way the chance to allow it. */
+const awaitPending = (isAllowed) => runUntil((left) => isAllowed() || !isPending(left));
+
+/** Wait for the page to change by itself. */
+function awaitChange() {
+  const snapshot = () =>
+    survey()
+      .items.map((item) => item.text)
+      .join();
+  const before = snapshot();
+  return runUntil(() => changed && snapshot() !== before);
 }

@@ -2,6 +2,7 @@
 
 const SMALLEST_FONT_PX = 4;
 const FAINTEST = 0.08;
+const ILLEGIBLE_BLUR_PX = 10;
 const area = (left, top, right, bottom) => ({ left, top, right, bottom });
 const viewport = () => area(0, 0, innerWidth, innerHeight);
 const centre = (box) => [(box.left + box.right) / 2, (box.top + box.bottom) / 2];
@@ -12,6 +13,14 @@ const overlap = (a, b) =>
     Math.max(a.top, b.top),
     Math.min(a.right, b.right),
     Math.min(a.bottom, b.bottom),
+  );
+
+const union = (a, b) =>
+  area(
+    Math.min(a.left, b.left),
+    Math.min(a.top, b.top),
+    Math.max(a.right, b.right),
+    Math.max(a.bottom, b.bottom),
   );
 
 const meets = (a, b) =>
@@ -82,6 +91,22 @@ function isClippedAway(style, floating) {
   );
 }
 
+/** The share of an element that its filter leaves to be seen. */
+function filterOpacity({ filter }) {
+  if (filter === "none") return 1;
+  if (filter.match(/blur\(([\d.]+)/)?.[1] >= ILLEGIBLE_BLUR_PX) return 0;
+  return filter.match(/opacity\(([\d.]+)/)?.[1] ?? 1;
+}
+
+/** Whether it is the far side of a card that has been turned over. */
+function facesAway(scope) {
+  if (scope.style.backfaceVisibility !== "hidden") return false;
+  let facing = 1;
+  for (let outer = scope; outer.node; outer = outer.parent)
+    facing *= new DOMMatrix(outer.style.transform).m33;
+  return facing < 0;
+}
+
 /** The colour behind an element's content, or null where an image makes it unknown. */
 function backgroundOf(scope) {
   if (!scope.node)
@@ -117,8 +142,11 @@ function hasBackdrop(scope, walk) {
 }
 
 const PICTURES = new Set(["img", "video", "canvas", "svg", "picture"]);
-const inkOf = (scope) =>
-  parseColour(scope.drawing ? scope.style.fill : scope.style.webkitTextFillColor);
+function inkOf({ node, style }) {
+  if (!(node instanceof SVGElement)) return parseColour(style.webkitTextFillColor);
+  const [red, green, blue, alpha] = parseColour(style.fill === "none" ? style.stroke : style.fill);
+  return [red, green, blue, style.fill === "none" ? alpha : alpha * style.fillOpacity];
+}
 
 /** Whether the element's own text is drawn large enough to read. */
 function isLegible(scope) {
@@ -126,6 +154,7 @@ function isLegible(scope) {
   return (scope.legible ??=
     scope.opacity > FAINTEST &&
     style.visibility === "visible" &&
+    style.webkitTextSecurity === "none" &&
     parseFloat(style.fontSize) >= SMALLEST_FONT_PX);
 }
 
@@ -137,6 +166,9 @@ function isCamouflaged(scope, walk) {
   }
   return scope.camouflaged;
 }
+
+/** Whether a modal dialog, whose backdrop is no element, lies over this one. */
+const isBehindModal = ({ node }, { modal }) => Boolean(modal) && !holds(modal, node);
 
 /** The floating layer that a pointer aimed at the middle of the box would land on instead. */
 function layerOver(scope, box, walk, accepts) {

@@ -68,6 +68,8 @@ function walkPage({ root = document.documentElement, near, budget, stopAtBudget 
     labels: new Map(),
     delegates: delegateTargets(),
     hovers: hoverTargets(),
+    captioned: captionedElements(),
+    modal: null,
     editors: editorHosts(),
     focused: focusedElement(),
     screen: viewport(),
@@ -129,8 +131,13 @@ function visit(node, parent, walk) {
 
   scope.start = walk.items.length;
   const control = openControl(scope, tag, attributes, walk);
-  if (!SEALED.has(tag)) visitChildren(scope, tag, walk);
-  else if (!control) addEmbedded(scope, tag, walk);
+  if (SEALED.has(tag) || (tag === "object" && holdsPage(node))) {
+    if (!control) addEmbedded(scope, tag, walk);
+  } else if (walk.captioned.has(node) && node.firstChild) {
+    addGenerated(scope, "::before", walk);
+    visitChildren(scope, tag, walk);
+    addGenerated(scope, "::after", walk);
+  } else visitChildren(scope, tag, walk);
   scope.end = walk.items.length;
   if (control) closeControl(control, walk);
   else if (scope.start === scope.end) inspectEmpty(scope, tag, walk);
@@ -152,7 +159,7 @@ function enter(node, tag, style, display, parent, walk) {
     const { box } = scope;
     if (box.bottom > box.top && !meets(box, bounds.near) && !isPinned(node, walk)) return null;
   }
-  if (isClippedAway(style, floating)) return null;
+  if (isClippedAway(style, floating) || (floating && facesAway(scope))) return null;
   scope.opacity *= style.opacity * filterOpacity(style);
   if (floating && scope.within && !meets(scope.box, scope.within.box)) scope.within = null;
   if (scope.contains && style.overflow !== "visible" && !scrollsThePage(node, tag)) {
@@ -162,13 +169,12 @@ function enter(node, tag, style, display, parent, walk) {
   if (position !== "static" || (scope.clips && style.transform !== "none"))
     scope.anchored = scope.inner;
   if (floating || position === "sticky") walk.layers.push(scope);
+  if (tag === "dialog" && node.matches(":modal") && !holds(walk.modal, walk.focused))
+    walk.modal = node;
   if (tag === "svg") scope.drawing = isDrawing(scope);
   walk.scopes.push(scope);
   return scope;
 }
-
-const filterOpacity = ({ filter }) =>
-  filter === "none" ? 1 : (filter.match(/opacity\(([\d.]+)/)?.[1] ?? 1);
 
 const scrollsThePage = (node, tag) =>
   tag === "html" || (tag === "body" && getComputedStyle(node.parentNode).overflow === "visible");
@@ -248,6 +254,7 @@ function visitNode(node, scope, walk) {
 function visitNearRun(from, scope, walk) {
   const siblings = from.parentNode.children;
   const count = siblings.length;
+  if (!(siblings instanceof HTMLCollection)) return false; // a form's field named "children"
   if (count < LONG_RUN || scope.node.localName === "body") return false;
   const samples = [0, 1, 2, 3, 4].map((i) => boxOf(siblings[Math.floor((i * (count - 1)) / 4)]));
   const stacked = samples.every(
@@ -307,59 +314,23 @@ function addPiece(text, scope, box, walk) {
   const trimmed = text.trim();
   if (text[0] === " ") separate(walk, SPACE);
   if (trimmed) add(walk, "text", scope, trimmed, box);
+  if (trimmed && masks.length) maskAcrossPieces(walk.items);
   if (text.endsWith(" ")) separate(walk, SPACE);
 }
 
-const isDrawn = ({ box, bounds, style, opacity }) =>
-  opacity > FAINTEST && meets(box, bounds.reach) && style.visibility === "visible";
-
-function addEmbedded(scope, tag, walk) {
-  if (!isDrawn(scope)) return;
-  if (tag === "iframe" || tag === "frame") {
-    walk.gap = LINE;
-    add(walk, "frame", scope, "");
-    walk.gap = LINE;
-  } else if (tag === "img" && !scope.within && scope.box.bottom - scope.box.top >= 8) {
-    const described = shorten(tidy(scope.node.alt) || tooltip(scope.node), LONGEST_HIDDEN_NAME);
-    if (described) addMark(walk, scope, `(image: ${described})`);
-    if (scope.node.useMap) addMapAreas(scope, walk);
+/** A secret may be spread over several elements, as when a part of it is highlighted. */
+function maskAcrossPieces(items) {
+  const longest = items.at(-1).text.length + masks[0][0].length;
+  for (let start = items.length - 2; items[start]?.kind === "text"; start--) {
+    const pieces = items.slice(start);
+    const text = joinPieces(pieces);
+    if (mask(text) !== text) {
+      for (const piece of pieces.slice(1)) Object.assign(piece, { text: "", gap: JOINED });
+      pieces[0].text = mask(text);
+      pieces[0].box = pieces.map(({ box }) => box).reduce(union);
+    }
+    if (text.length > longest || !pieces[1].text) return;
   }
-}
-
-/** An empty element may be an icon that is yet to load, or a patch of colour with a meaning. */
-function inspectEmpty(scope, tag, walk) {
-  const { node, box, style } = scope;
-  const [width, height] = [box.right - box.left, box.bottom - box.top];
-  if (!width || !height) {
-    const source =
-      tag === "img"
-        ? !node.complete && node.loading !== "lazy" && node.src
-        : style.content.match(/^url\("(.*)"\)/)?.[1];
-    if (source && box.top < walk.near.bottom) walk.unloaded.push(source);
-  }
-  if (Math.min(width, height) < 8 || scope.drawing || scope.within) return;
-  if (scope.role === "img" && ariaName(node) && isDrawn(scope))
-    return addMark(walk, scope, `(image: ${ariaName(node)})`);
-  const small = Math.max(width, height) <= 64;
-  const icon = small && node.getAttribute("class")?.match(ICON_CLASS)?.[1];
-  if (icon) return addLoneIcon(scope, icon, walk);
-  const generated = node.firstChild || scope.display === "table-cell" ? "" : generatedText(node);
-  if (generated && isLegible(scope) && isDrawn(scope)) return addPiece(generated, scope, box, walk);
-  if (!small) return;
-  const colour = parseColour(scope.style.backgroundColor);
-  if (isVivid(colour) && isDrawn(scope)) addMark(walk, scope, `(${colourName(colour)} box)`);
-}
-
-/** An icon beside words decorates them; alone, as a tick in a cell or a row of stars, it informs. */
-function addLoneIcon(scope, icon, walk) {
-  const { node, parent } = scope;
-  if ((parent.wordy ??= Boolean(parent.node.textContent.trim())) || !isDrawn(scope)) return;
-  const name = (node.attributes.length > 1 && (ariaName(node) || tooltip(node))) || words(icon);
-  const look = `${colourName(parseColour(scope.style.color))} ${name}`;
-  const last = walk.items.at(-1);
-  if (last?.look === look && last.scope.parent === scope.parent)
-    last.text = `(${++last.count} × ${look})`;
-  else Object.assign(addMark(walk, scope, `(${look})`), { look, count: 1 });
 }
 
 /** Drop text in its background's colour or under an opaque layer; both need the whole walk. */
