@@ -61,6 +61,6 @@ def is_whole(trace: Trace) -> bool:
     """It ends by sending something, or it only goes somewhere. Half of a job is not a job."""
     last = trace.routine.stages[-1]
     if last.writes or (last.fields and trace.values):
-        return True
+        return last.concludes
     passed = {page_kind(step.before) for step in trace.clicks}
     return not trace.routine.fields and page_kind(trace.clicks[-1].after) not in passed

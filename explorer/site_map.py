@@ -48,8 +48,8 @@ class SiteMap:
         self._promise[move] = 0
         return move
 
-    def record(self, move: Move, step: Step, accepted: bool) -> None:
-        if accepted and any(write.sent for write in step.after.writes):
+    def record(self, move: Move, step: Step, accepted: bool, final: bool) -> None:
+        if accepted and final:
             self._promise[move] = REPEATED_WRITE / self.tries[move]
             return
         if step.target and submits(step.target, step.before):

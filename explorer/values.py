@@ -11,6 +11,7 @@ from webagent.models.encoder import RELATED, likeness
 
 PROVIDER_BY_MEANING = {
     "full name": "name",
+    "person's name": "name",
     "your name": "name",
     "first name": "first_name",
     "last name": "last_name",

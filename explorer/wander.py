@@ -9,6 +9,7 @@ from webagent.episode import Decision
 from webagent.forms import NO, Field, complaint, fields_of, setting, submits, suggestions
 from webagent.pages import page_kind
 from webagent.policies.policy import Decisions, Procedure
+from webagent.routines.routine import ONWARD
 
 SUBMISSIONS = 3
 PROBES = 4
@@ -35,9 +36,10 @@ class Explorer(Procedure):
             else:
                 yield _do(Click(control.ref))
             step = self.episode.steps[-1]
-            self._map.record(move, step, accepted=not complaint(step))
+            final = bool(step.after.writes) and not ONWARD.search(control.name)
+            self._map.record(move, step, accepted=not complaint(step), final=final)
             turned_back = page_kind(self.seen) in visited - {page_kind(step.before)}
-            if step.after.writes or complaint(step) or turned_back:
+            if final or complaint(step) or turned_back:
                 break
         yield _do(Stop())
 

@@ -123,5 +123,5 @@ def _chosen_record(trace: Trace) -> str:
         if stage.fields:
             break
         if stage.distinctions and step.target:
-            return f": {' '.join(step.target.context.split()[:ROW_WORDS])}"
+            return f": {' '.join(step.target.context.removesuffix(stage.name).split()[:ROW_WORDS])}"
     return ""

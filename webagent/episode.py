@@ -70,7 +70,17 @@ class Episode:
 
     @property
     def answer(self) -> str:
-        return self._ending()[1]
+        status, answer = self._ending()
+        if status == "done" or not self.sent:
+            return answer
+        sent = dict.fromkeys(
+            f"{write.control} ({write.method} {write.endpoint})" for write in self.sent
+        )
+        return f"{answer}\nAlready sent: {', '.join(sent)}"
+
+    @property
+    def sent(self) -> list[Write]:
+        return [write for step in self.steps for write in step.after.writes if write.sent]
 
     def _ending(self) -> tuple[Status, str]:
         if self.failure:

@@ -1,6 +1,8 @@
 """A page's controls seen as a form's fields, and the actions that set them."""
 
 import re
+from contextlib import suppress
+from datetime import datetime
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -23,10 +25,13 @@ KIND_BY_INPUT_TYPE: dict[str, Kind] = {
     "tel": "tel",
     "password": "password",
 }
+ISO_DATE = "%Y-%m-%d"
+DATE_HINT = re.compile(r"(?:(?:yyyy|mm|dd)[-/.]){2}(?:yyyy|mm|dd)")
 PROMPT_OPTION = re.compile(r"^\W*$|^\W*(?:please\s)?(?:select|choose|pick)\b", re.IGNORECASE)
 COMPLAINT = re.compile(
     r"\b(?:error|invalid|required|must|cannot|can['’]t|could\s?n.t|failed|incorrect|missing"
-    r"|try again|not valid|please\s(?:enter|fill|choose|select|correct|provide|check this))\b",
+    r"|try again|not valid|unable|unavailable|denied"
+    r"|please\s(?:enter|fill|choose|select|correct|provide|check this))\b",
     re.IGNORECASE,
 )
 
@@ -88,8 +93,8 @@ def setting(seen: Observation, name: str, value: str) -> Action | None:
             return Click(ref)
         case [Element(role="select", ref=ref), *_]:
             return Select(ref, value)
-        case [Element(ref=ref), *_]:
-            return Type(ref, value)
+        case [Element(ref=ref) as box, *_]:
+            return Type(ref, _respelt(value, ISO_DATE, _date_format(box)))
     return None
 
 
@@ -117,6 +122,20 @@ def complaint(step: Step) -> str | None:
     return " ".join(alerts) or None
 
 
+def _date_format(box: Element) -> str:
+    """The format that a plain text box asks for with a hint such as DD/MM/YYYY, if it does."""
+    hint = DATE_HINT.search(f"{box.placeholder} {box.name}".lower())
+    if hint is None or box.input_type == "date":
+        return ""
+    return hint[0].replace("yyyy", "%Y").replace("mm", "%m").replace("dd", "%d")
+
+
+def _respelt(text: str, old: str, new: str) -> str:
+    with suppress(ValueError):
+        return datetime.strptime(text, old).strftime(new) or text
+    return text
+
+
 def _field(name: str, controls: list[Element]) -> Field:
     first = controls[0]
     kind, value = KIND_BY_INPUT_TYPE.get(first.input_type, "text"), first.value
@@ -129,6 +148,10 @@ def _field(name: str, controls: list[Element]) -> Field:
     elif first.role == "select":
         kind, options = "choice", tuple(o for o in first.options if not PROMPT_OPTION.search(o))
         value = first.value if first.value in options else ""
+    elif first.options:  # a datalist
+        kind, options = "choice", first.options
+    elif spelling := _date_format(first):
+        kind, value = "date", _respelt(value, spelling, ISO_DATE)
     elif first.role == "combobox" and kind == "text":
         kind = "suggest"
     return Field(

@@ -16,7 +16,7 @@ MAX_GOAL_CHARACTERS = 10_000
 EVALUATION_SEEDS = range(5)
 """Never used for learning."""
 
-PolicyName = Literal["auto", "llm", "random"]
+PolicyName = Literal["auto", "llm", "prompt", "random"]
 
 
 def learning_seed(random: Random) -> int:

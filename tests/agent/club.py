@@ -1,9 +1,10 @@
-"""A small site with two forms that have nothing to do with travel."""
+"""A small site whose forms have nothing to do with travel."""
 
 from flask import Flask, redirect, render_template_string, request
 
 LAYOUT = """<!doctype html><title>{{ title }} - Makers' Club</title>
-<nav><a href="/">Workshops</a> <a href="/support">Support</a></nav><h1>{{ title }}</h1>
+{% if not bare %}<nav><a href="/">Workshops</a> <a href="/support">Support</a></nav>{% endif %}
+<h1>{{ title }}</h1>
 {% if problem %}<p role="alert">{{ problem }}</p>{% endif %}"""
 
 WORKSHOP = """<form method="post">
@@ -26,13 +27,20 @@ SUPPORT = """<form method="post">
 <p><label>Description <textarea name="description">{{ form.description }}</textarea></label>
 <p><button>Report problem</button></form>"""
 
+LOCKER_START = """<form method="post">
+<label>Start <input name="start" placeholder="DD/MM/YYYY" required></label><button>Next</button>"""
+LOCKER_CONTACT = """<form method="post"><input type="hidden" name="start" value="{{ form.start }}">
+<label>Email <input name="email" type="email" required></label><button>Rent locker</button>"""
+
+NOTICES = '<form method="post">Kiln closed on Monday <button name="kiln">Delete</button></form>'
+
 
 def create_app(records):
     app = Flask(__name__)
 
-    def page(title, body, problem=""):
+    def page(title, body, problem="", bare=False):
         return render_template_string(
-            LAYOUT + body, title=title, problem=problem, form=request.form
+            LAYOUT + body, title=title, problem=problem, bare=bare, form=request.form
         )
 
     @app.route("/", methods=["GET", "POST"])
@@ -50,6 +58,24 @@ def create_app(records):
             return page("Report a problem", SUPPORT, "Member number and description are required.")
         records.append(request.form.to_dict())
         return page("Problem reported", "<p role=status>Thank you. We will look into it.</p>")
+
+    @app.route("/locker", methods=["GET", "POST"])
+    def locker():
+        if "email" not in request.form:
+            return page(
+                "Rent a locker", LOCKER_CONTACT if request.form else LOCKER_START, bare=True
+            )
+        if request.form["start"] == "04/03/2031":
+            return page(
+                "Rent a locker", "<p role=status>Locker not rented: none is free.</p>", bare=True
+            )
+        records.append(request.form.to_dict())
+        return page("Rent a locker", "<p role=status>Locker rented.</p>", bare=True)
+
+    @app.route("/notices", methods=["GET", "POST"])
+    def notices():
+        records.extend(request.form)
+        return page("Notices", NOTICES, bare=True)
 
     @app.get("/registered")
     def registered():

@@ -9,7 +9,7 @@ import pytest
 from envs.sites.serving import serve_app
 from tests.agent.club import create_app
 from webagent import Agent
-from webagent.api import agent as agent_module
+from webagent.api import parts
 from webagent.api.parts import load_model
 from webagent.settings import Settings
 
@@ -19,7 +19,7 @@ def model():
     """Every agent that asks for the embedded model gets this one copy."""
     loaded = load_model(Settings())
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(agent_module, "load_model", lambda s: loaded if s.embedded else load_model(s))
+        patch.setattr(parts, "load_model", lambda s: loaded if s.embedded else load_model(s))
         yield loaded
 
 

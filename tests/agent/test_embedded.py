@@ -69,6 +69,8 @@ async def test_the_cheapest_is_chosen_among_the_results(first_visit):
         ("book a flight from Boston to Denver on 11/12", "needs_user", "“11/12”"),
         ("book a round trip from Boston to Denver", "needs_user", "“round trip”"),
         ("I no longer need a ticket from Boston to Denver", "needs_user", "Go ahead"),
+        ("book a flight from Boston to Denver, not economy", "needs_user", "“Cabin”"),
+        ("book a flight from Boston to Denver under 5 dollars", "infeasible", "nothing on offer"),
         ("order a pizza", "infeasible", "I did nothing"),
         ("book a train from Boston to Denver", "infeasible", "I did nothing"),
         ("cancel my flight from Boston to Denver", "infeasible", "I did nothing"),
@@ -105,6 +107,32 @@ async def test_two_forms_that_have_nothing_to_do_with_travel_are_learnt(model, t
         {"name": "Tom Baker", "email": "tom@example.com", **workshop, "newsletter": "on"},
         {"member": "4471", "priority": "Urgent", "description": "the lathe is grinding"},
     ]
+
+
+async def test_a_form_of_several_pages_is_finished_and_a_refusal_is_not_success(model, tmp_path):
+    records = []
+    with serve_app(create_app(records)) as url:
+        agent = Agent(url=f"{url}locker", disposable_site=True, db=tmp_path / "demos.db", seed=15)
+        async for _ in agent.learn(demos=1):
+            pass
+        records.clear()
+        granted = await agent.run("rent a locker from 3 March 2031 for ann@example.com")
+        refused = await agent.run("rent a locker from 4 March 2031 for ann@example.com")
+        blocked = await agent.run("block ann@example.com from 5 March 2031")
+    assert records == [{"start": "03/03/2031", "email": "ann@example.com"}]
+    assert (granted.status, refused.status) == ("done", "infeasible")
+    assert "Locker not rented" in refused.answer
+    assert "Already sent: " in refused.answer
+    assert blocked.status != "done"
+    assert all(step.target.name != "Rent locker" for step in blocked.steps if step.target)
+
+
+async def test_a_guess_never_deletes_what_the_goal_does_not_speak_of(model, tmp_path):
+    records = []
+    with serve_app(create_app(records)) as url:
+        agent = Agent(url=f"{url}notices", allow_writes=True, db=tmp_path / "demos.db", max_steps=2)
+        result = await agent.run("how many notices are there?")
+    assert (result.status, records) == ("infeasible", [])
 
 
 async def test_learning_a_live_site_sends_no_write(model, club, tmp_path):

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from webagent.language.dates import clock_time, find_dates
 from webagent.language.mood import alterations, forbids, only_asks
-from webagent.language.numbers import head_count
-from webagent.language.words import mentions, stem
+from webagent.language.numbers import NUMBER, head_count, number
+from webagent.language.words import is_negated, mentions, stem
 
 WEDNESDAY = date(2027, 1, 6)
 
@@ -57,7 +57,13 @@ def test_an_ambiguous_date_has_both_readings(text):
     assert [len(each) for each in readings(text)] == [2]
 
 
-@pytest.mark.parametrize("text", ["next week", "in March", "Feb 30", "Friday, March 3", "13/13"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("next week", "in March", "Feb 30", "Friday, March 3", "13/13", "last friday"),
+        *("the day after March 3", "a week from March 3", "not on March 3", "any day but March 3"),
+    ],
+)
 def test_a_vague_or_impossible_date_is_noticed_but_not_read(text):
     assert readings(text) == [[]]
 
@@ -150,6 +156,7 @@ def test_a_question_is_not_an_order(text, asks):
 
 def test_negations_and_alterations_are_noticed():
     assert forbids("compare them, but don't order yet", "order")
+    assert forbids("unsubscribe me", "subscribe")
     assert not forbids("I don't mind which, order one", "order")
     assert alterations("I need to cancel my order") == {"cancel"}
     assert alterations("my order got cancelled") == set()
@@ -158,3 +165,24 @@ def test_negations_and_alterations_are_noticed():
 def test_a_phrase_is_found_whatever_its_case_inflection_and_hyphens():
     assert len({stem(word) for word in ("Reserve", "reserved", "reserving", "reserves")}) == 1
     assert [span.text for span in mentions("two NON-STOP trains", "nonstop")] == ["NON-STOP"]
+
+
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [("1,250.5 or six", ["1250.5", "6"]), ("pay -20", ["-20"]), ("3-6", ["3", "6"]), ("12,50", [])],
+)
+def test_a_number_is_read_whole_or_not_at_all(text, numbers):
+    assert [number(match[0]) for match in NUMBER.finditer(text)] == numbers
+
+
+@pytest.mark.parametrize(
+    ("text", "negated"),
+    [
+        ("not to Birch", True),
+        ("everyone but Birch", True),
+        ("all except Acme and Birch", True),
+        ("not Acme but Birch", False),
+    ],
+)
+def test_an_excepted_thing_counts_as_negated(text, negated):
+    assert is_negated(text, mentions(text, "Birch")[0]) is negated

@@ -72,6 +72,8 @@ async def test_unreadable_and_failed_actions_are_sampled_again_with_the_error(ag
     [
         ("I would rather chat.", "no readable action"),
         (({"error": {"message": "overloaded"}}, 200), "overloaded"),
+        (({"choices": [None]}, 200), "sent no reply"),
+        ('Action: stop("\\ud83d")', "no readable action"),
         (({"error": {"message": "context too long"}}, 400), "context too long"),
     ],
 )
@@ -121,12 +123,24 @@ async def test_only_a_reading_endpoint_is_remembered_between_runs(
     assert (len(club[1]), len(writes)) == (sent, asked)
 
 
+def test_one_agent_runs_several_goals_each_with_its_own_cap(agent, chat_server):
+    chat_server.script("Action: stop()")
+    reused = agent(max_tokens=10)
+    assert [reused.run_sync("look around").status for _ in range(2)] == ["done", "done"]
+
+
 async def test_a_secret_is_typed_but_never_prompted_or_stored(
     agent, chat_server, club, report, monkeypatch, tmp_path
 ):
     monkeypatch.setenv("MEMBER", "canary-5531")
-    chat_server.script(typing("Member number", "{{MEMBER}}"), *report[1:])
-    await agent(secrets=["MEMBER"], allow_writes=True).run("report it as canary-5531")
+    chat_server.script(
+        'Action: ask_user("Who?")', typing("Member number", "{{MEMBER}}"), *report[1:]
+    )
+
+    async def ask(question):
+        return "It is canary-5531"
+
+    await agent(secrets=["MEMBER"], allow_writes=True, ask=ask).run("report it as canary-5531")
     assert club[1][0]["member"] == "canary-5531"
     assert "canary-5531" not in "".join(chat_server.prompts)
     assert b"canary-5531" not in (tmp_path / "demos.db").read_bytes()

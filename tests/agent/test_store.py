@@ -19,7 +19,11 @@ def episode_typing(text, input_type):
         "http://example.test/in", "In", f"Got {text}", writes=(Write("POST", "/", "x"),)
     )
     steps = (
-        Step(before, Decision(Type(1, text), "model", f"I type {text}", "prompt", text), after),
+        Step(
+            before,
+            Decision(Type(1, text), "model", f"I type {text}", "prompt", str(Type(1, text))),
+            after,
+        ),
         Step(after, Decision(Stop(text), "model"), after),
     )
     return Episode(f"enter {text}", before, steps)
@@ -41,9 +45,9 @@ def test_an_episode_comes_back_whole_from_a_private_file(path):
 
 def test_a_typed_password_is_not_stored(path):
     with closing(Store(path)) as store:
-        number = store.add_episode("site", episode_typing("quince-55", "password"), "model", None)
+        number = store.add_episode("site", episode_typing('quince"55', "password"), "model", None)
         assert store.episode(number).goal == "enter {{PASSWORD}}"
-    assert b"quince-55" not in path.read_bytes()
+    assert b"quince" not in path.read_bytes()
 
 
 def test_the_migrations_build_the_tables_that_the_code_declares(path):

@@ -4,8 +4,8 @@ import asyncio
 import time
 from collections.abc import AsyncGenerator, AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import aclosing, closing
-from dataclasses import replace
+from contextlib import AsyncExitStack, aclosing, closing
+from dataclasses import dataclass
 from random import Random
 from typing import Any
 
@@ -13,9 +13,10 @@ from envs import BrowserEnv, Check, SetupError
 from explorer.job import Budget, GentleEnv, Progress, learn
 from webagent.api.approval import Approver, WriteGate
 from webagent.api.events import Event, Notice, Result, Started
-from webagent.api.parts import choose_policy, choose_refiner, load_model, open_env
+from webagent.api.parts import choose_policy, choose_refiner, open_env, open_model
 from webagent.episode import Episode, Status
 from webagent.loop import Asker, run_episode
+from webagent.memory.records import without_passwords
 from webagent.memory.retrieval import nearest
 from webagent.memory.store import Store
 from webagent.models.model import Model, Usage
@@ -28,6 +29,16 @@ from webagent.settings import (
 )
 
 FIRST_VISIT = Budget(demos=7, minutes=5)
+
+
+@dataclass(frozen=True)
+class _Job:
+    """What is open for one goal or one spell of learning."""
+
+    began: float
+    seed: int
+    store: Store
+    env: BrowserEnv
 
 
 class Agent:
@@ -43,7 +54,7 @@ class Agent:
         self.settings = Settings.checked(**options)
         self._ask = ask
         self._approve = approve
-        self._model: Model | None = None
+        self._embedded: Model | None = None
 
     async def run(self, goal: str | None = None) -> Result:
         *_, result = [event async for event in self.stream(goal)]
@@ -59,95 +70,112 @@ class Agent:
 
         The goal may be left out on a site that sets its own.
         """
-        settings, began = self.settings, time.monotonic()
-        goal = self._checked(goal)
-        seed = learning_seed(Random()) if settings.seed is None else settings.seed
-        if not settings.embedded and settings.policy != "random":
-            await self.model()  # a missing key is known at once, before a browser starts
-        with closing(Store(settings.db)) as store:
-            writes_allowed = settings.allow_writes or settings.disposable_site
-            gate = WriteGate(store, settings.site_name, self._approve, open=writes_allowed)
-            async with open_env(settings, gate, seed) as env:
-                if not (goal := goal or await env.goal()):
-                    raise SetupError("no goal was given, and this site sets none")
-                model = None if settings.policy == "random" else await self.model()
-                if model and settings.model == DEFAULT_MODEL:
+        settings = self.settings
+        goal = None if goal is None else self._checked(goal)
+        async with AsyncExitStack() as stack:
+            thinks = settings.policy != "random"
+            # A served model is checked before the browser starts; an embedded one loads after.
+            model = await self._model(stack) if thinks and not settings.embedded else None
+            job = await self._open(stack, self._approve, settings.allow_writes)
+            if not (goal := goal or await job.env.goal()):
+                raise SetupError("no goal was given, and this site sets none")
+            if thinks and settings.embedded:
+                model = await self._model(stack)
+                if settings.model == DEFAULT_MODEL:
                     yield Notice(
                         "Using the small embedded model; name a stronger one with --model."
                     )
-                if model and self._should_learn_first(store):
+                if self._is_first_visit(job.store):
                     yield Notice(f"First visit to {settings.site_name}: learning the site.")
-                    async for progress in self._learn(env, store, FIRST_VISIT):
+                    async for progress in self._learn(job, model, FIRST_VISIT):
                         yield progress
-                    await env.reset(seed)
-                async with aclosing(self._attempt(env, store, model, goal, seed)) as events:
-                    async for event in events:
-                        if isinstance(event, Result):
-                            event = replace(event, seconds=time.monotonic() - began)
-                        yield event
+                    await job.env.reset(job.seed)
+            async for event in await stack.enter_async_context(
+                aclosing(self._attempt(job, model, goal))
+            ):
+                yield event
 
     async def learn(self, demos: int = 50, minutes: float = 5) -> AsyncGenerator[Progress, None]:
         """Explore until the site is covered or a budget is spent, reporting progress."""
         if demos < 1 or not minutes > 0:
             raise SetupError("--demos and --minutes must be above zero")
-        settings = self.settings
-        with closing(Store(settings.db)) as store:
-            gate = WriteGate(store, settings.site_name, open=settings.disposable_site)
-            async with open_env(settings, gate, learning_seed(Random())) as env:
-                async for progress in self._learn(env, store, Budget(demos, minutes)):
-                    yield progress
+        async with AsyncExitStack() as stack:
+            job = await self._open(stack, approve=None, allow_writes=False)
+            async for progress in self._learn(
+                job, await self._model(stack), Budget(demos, minutes)
+            ):
+                yield progress
 
-    async def model(self) -> Model:
-        """The language model, loaded on first use and kept for later goals."""
-        self._model = self._model or await asyncio.to_thread(load_model, self.settings)
-        return self._model
+    async def _open(
+        self, stack: AsyncExitStack, approve: Approver | None, allow_writes: bool
+    ) -> _Job:
+        settings, began = self.settings, time.monotonic()
+        seed = learning_seed(Random()) if settings.seed is None else settings.seed
+        store = stack.enter_context(closing(Store(settings.db)))
+        gate = WriteGate(
+            store, settings.site_name, approve, allow_writes or settings.disposable_site
+        )
+        return _Job(
+            began, seed, store, await stack.enter_async_context(open_env(settings, gate, seed))
+        )
 
-    async def _learn(
-        self, env: BrowserEnv, store: Store, budget: Budget
-    ) -> AsyncIterator[Progress]:
+    async def _model(self, stack: AsyncExitStack) -> Model:
+        """An embedded model is kept for later goals; a served one has a fresh cap for each."""
+        model = self._embedded or await stack.enter_async_context(open_model(self.settings))
+        self._embedded = model if self.settings.embedded else None
+        return model
+
+    def _learn(self, job: _Job, model: Model, budget: Budget) -> AsyncIterator[Progress]:
         settings = self.settings
-        paced = env if settings.writable else GentleEnv(env)
-        refiner = choose_refiner(settings, await self.model(), paced)
-        async for progress in learn(
-            refiner, store, settings.site_name, budget, Random(settings.seed)
-        ):
-            yield progress
+        refiner = choose_refiner(
+            settings, model, job.env if settings.writable else GentleEnv(job.env)
+        )
+        return learn(refiner, job.store, settings.site_name, budget, Random(settings.seed))
 
     async def _attempt(
-        self, env: BrowserEnv, store: Store, model: Model | None, goal: str, seed: int
+        self, job: _Job, model: Model | None, goal: str
     ) -> AsyncGenerator[Event, None]:
-        settings, site = self.settings, self.settings.site_name
-        examples = nearest(goal, store.demonstrations(site)) if settings.memory else []
-        routines = store.routines(site) if settings.memory else []
-        policy = choose_policy(settings, model, examples, routines, seed)
+        settings, site, env = self.settings, self.settings.site_name, job.env
+        examples = nearest(goal, job.store.demonstrations(site)) if settings.memory else []
+        routines = job.store.routines(site) if settings.memory else []
+        policy = choose_policy(settings, model, examples, routines, job.seed)
         name, spent = (model.name, model.usage) if model else ("none", Usage())
+        ask = self._ask_without_secrets if self._ask else None
         episode, check = Episode(goal, await env.observe()), None
         yield Started(goal, episode.start, tuple(examples))
         try:
-            async for longer in run_episode(env, policy, episode, settings.max_steps, self._ask):
-                episode = longer
+            async for longer in run_episode(env, policy, episode, settings.max_steps, ask):
+                episode = without_passwords(longer)
                 if not episode.failure:
                     yield episode.steps[-1]
             check = None if episode.failure else await env.check()
         finally:  # an interrupted run may have changed the site, so it is kept too
-            number = store.add_episode(site, episode, name, check)
-        usage = model.usage - spent if model else spent
-        yield Result(goal, *_outcome(episode, check), number, episode.steps, name, usage, 0, check)
+            number = job.store.add_episode(site, episode, name, check)
+        status, answer = _outcome(episode, check)
+        usage, seconds = model.usage - spent if model else spent, time.monotonic() - job.began
+        yield Result(
+            episode.goal, status, answer, number, episode.steps, name, usage, seconds, check
+        )
 
-    def _should_learn_first(self, store: Store) -> bool:
+    async def _ask_without_secrets(self, question: str) -> str | None:
+        answer = await self._ask(question) if self._ask else None
+        return answer and self._cleaned(answer)
+
+    def _is_first_visit(self, store: Store) -> bool:
         settings = self.settings
         wanted = settings.site_name == DEFAULT_SITE or settings.disposable_site
-        can_use = settings.embedded and settings.memory and settings.writable
-        return wanted and can_use and not store.counts().get(settings.site_name)
+        can_learn = settings.memory and settings.writable
+        return wanted and can_learn and not store.counts().get(settings.site_name)
 
-    def _checked(self, goal: str | None) -> str | None:
-        if goal is None:
-            return None
+    def _checked(self, goal: str) -> str:
         if not goal.strip():
             raise SetupError("the goal is empty; say what to do")
         if len(goal) > MAX_GOAL_CHARACTERS:
             raise SetupError(f"a goal may have at most {MAX_GOAL_CHARACTERS:,} characters")
-        return self.settings.redact(goal).strip().encode(errors="replace").decode()
+        return self._cleaned(goal)
+
+    def _cleaned(self, typed: str) -> str:
+        return self.settings.redact(typed).strip().encode(errors="replace").decode()
 
 
 def _outcome(episode: Episode, check: Check | None) -> tuple[Status, str]:

@@ -1,19 +1,18 @@
 """Evaluate the agent on a suite, with the same parts as a single run."""
 
-import asyncio
 import hashlib
 import json
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractAsyncContextManager, closing, contextmanager
+from contextlib import AbstractAsyncContextManager, closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
 
 from envs import BrowserEnv, SetupError, Site, Write, open_site, site_key
 from envs.addresses import endpoint_of
-from webagent.api.parts import browser_options, choose_policy, load_model
+from webagent.api.parts import browser_options, choose_policy, open_model
 from webagent.evaluation.folder import RunFolder, Setup
 from webagent.evaluation.metering import SharedModel
 from webagent.evaluation.plan import Plan
@@ -113,8 +112,15 @@ class _Evaluation:
         watch(Tally(folder, planned, records))
         if not (jobs := jobs_left(suite, folder.records(), plan.retry_errors)):
             return
-        model = await asyncio.to_thread(load_model, settings) if self._uses_model else None
-        runner = Runner(
+        async with open_model(settings) if self._uses_model else nullcontext() as model:
+            runner = self._runner(model, folder, on_record)
+            await runner.run(jobs, plan.workers or self._default_workers())
+
+    def _runner(
+        self, model: Model | None, folder: RunFolder, on_record: Callable[[Record], None]
+    ) -> Runner:
+        plan, settings = self._plan, self._settings
+        return Runner(
             open_env=self._open_env,
             make_policy=self._policy,
             model=SharedModel(model) if model else None,
@@ -125,7 +131,6 @@ class _Evaluation:
             redact=settings.redact,
             on_record=on_record,
         )
-        await runner.run(jobs, plan.workers or self._default_workers())
 
     def _default_workers(self) -> int:
         if self._suite.live:

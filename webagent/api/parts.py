@@ -1,8 +1,9 @@
 """The model, browser, policy and refiner that a set of options calls for."""
 
+import asyncio
 import os
-from collections.abc import Sequence
-from contextlib import AbstractAsyncContextManager
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from importlib.util import find_spec
 from typing import Any
 
@@ -45,6 +46,17 @@ def load_model(settings: Settings) -> Model:
     return LocalModel(settings.model, folder)
 
 
+@asynccontextmanager
+async def open_model(settings: Settings) -> AsyncIterator[Model]:
+    """The model for one job, whose connections last as long as the job."""
+    model = await asyncio.to_thread(load_model, settings)
+    try:
+        yield model
+    finally:
+        if close := getattr(model, "aclose", None):
+            await close()
+
+
 def browser_options(settings: Settings) -> dict[str, Any]:
     return {
         "headed": settings.headed,
@@ -78,7 +90,7 @@ def choose_policy(
     """A policy for one episode. The random one alone needs no model."""
     if model is None:
         return RandomPolicy(seed)
-    if not isinstance(model, Scorer):
+    if settings.policy == "prompt" or not isinstance(model, Scorer):
         return PromptedPolicy(model, examples, settings.secrets)
     scoring = ScoringPolicy(model, examples)
     if settings.policy == "llm" or not routines:

@@ -51,7 +51,7 @@ MODEL = {
     "max_tokens": Shared("--max-tokens", int, "Cap on a served model's tokens; a million."),
 }
 POLICY = {
-    "policy": Shared("--policy", str, "auto (the default), llm (no routines) or random.", "NAME"),
+    "policy": Shared("--policy", str, "auto (the default), llm, prompt or random.", "NAME"),
     "no_memory": Shared("--no-memory", bool, "Use no demonstrations."),
     "max_steps": Shared("--max-steps", int, "Stop after this many actions; 30 by default."),
 }

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
 from webagent.language.numbers import PERSON, PLACES, WHOLE, number
-from webagent.language.words import Span
+from webagent.language.words import EXCEPTION, Span
 
 _UNITS = "first second third fourth fifth sixth seventh eighth ninth"
 _TEENS = """tenth eleventh twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth
@@ -51,6 +51,11 @@ _PATTERNS = [
     r"|(?:few|couple|several)\s(?:of\s)?(?:days|weeks|months)",
 ]
 PATTERNS = [re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE) for pattern in _PATTERNS]
+SHIFT = re.compile(
+    r"\b(?:not(?:\son)?|before|after|since|last|around|(?:day|week|month)s?\sfrom)\s(?:the\s)?$",
+    re.IGNORECASE,
+)
+"""Words after which a date is only a landmark for the day that is meant."""
 CLOCK = re.compile(
     r"\b(?:(\d{1,2})(?:[:.]([0-5]\d))?\s?([ap])\.?m\b|([01]?\d|2[0-3]):([0-5]\d)\b|noon\b)",
     re.IGNORECASE,
@@ -71,7 +76,10 @@ def find_dates(text: str, today: date) -> list[DateMention]:
             span = Span.of(match)
             if not span.overlaps(mention.span for mention in found):
                 parts = {name: part.lower() for name, part in match.groupdict().items() if part}
-                found.append(DateMention(span, _readings(parts, today)))
+                indirect = SHIFT.search(text, 0, span.start) or EXCEPTION.search(
+                    text, 0, span.start
+                )
+                found.append(DateMention(span, () if indirect else _readings(parts, today)))
     return sorted(found, key=lambda mention: mention.span)
 
 

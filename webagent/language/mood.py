@@ -22,13 +22,17 @@ QUESTION = re.compile(
 )
 ALTERATION = re.compile(
     rf"{_LEAD_IN}(cancel|delete|remove|undo|refund|change|modify|edit|update|move|reschedule"
-    r"|switch|upgrade|fix|correct|check\s(?:in|out))\b",
+    r"|switch|upgrade|fix|correct|revoke|check\s(?:in|out))\b",
     re.IGNORECASE,
 )
 DESIRE = re.compile(
     r"\b(?:needs?|want|wanna|wish|require|gotta|must|(?:like|have|got|trying|looking)\sto|d\slike"
     r"|looking\sfor|(?:can|could|would|will)\s(?:you|u|I)|please|pls|plz|let['’]?s)\b"
     rf"|{_LEAD_IN}\w+\s(?:me|us)\b",
+    re.IGNORECASE,
+)
+OPENING = re.compile(
+    r"\W*(?:(?:hi|hey|hello|please|pls|just|(?:can|could|would)\syou)\W+)*(\w+)\b(?!\s(?:me|us)\b)",
     re.IGNORECASE,
 )
 SETTLED = re.compile(
@@ -51,6 +55,12 @@ def orders(request: str, verb: str) -> bool:
     return bool(re.search(rf"{_LEAD_IN}(?:so\s)?{re.escape(verb)}\b", request, re.IGNORECASE))
 
 
+def opening_word(request: str) -> Span | None:
+    """The word that is the verb if the request is an imperative."""
+    match = OPENING.match(request)
+    return Span(match.start(1), match.end(1), match[1]) if match else None
+
+
 def only_asks(request: str, verb: str) -> bool:
     return seeks_information(request) and not orders(request, verb)
 
@@ -66,7 +76,12 @@ def holds_back(request: str) -> bool:
 
 def forbids(request: str, verb: str) -> bool:
     words = find(WORD, request)
-    return any(stem(word.text) == stem(verb) and is_negated(request, word) for word in words)
+    reversals = {stem(prefix + verb) for prefix in ("un", "de", "dis")}
+    return any(
+        stem(word.text) in reversals
+        or (stem(word.text) == stem(verb) and is_negated(request, word))
+        for word in words
+    )
 
 
 def alterations(request: str) -> set[str]:

@@ -11,11 +11,10 @@ NUMBER_WORDS = {name: value for value, name in enumerate(_NAMES.split())}
 WHOLE = rf"(?:\d{{1,6}}|{'|'.join(reversed(NUMBER_WORDS))})"
 # "one" is a number only where it counts something or stands for a count.
 NUMBER = re.compile(
-    rf"(?<![\w.])(?!one\b)(?:\d[\d,]*\d(?:\.\d+)?|\d\.\d+|{WHOLE})(?!\w)", re.IGNORECASE
+    rf"(?<![\w.])(?<!\d,)(?!one\b)(?:(?:(?<!\S)-)?\d+(?:,\d{{3}})*(?:\.\d+)?|{WHOLE})(?!\w|[.,]\d)",
+    re.IGNORECASE,
 )
-QUANTITY = re.compile(
-    rf"{NUMBER.pattern}|\b(?:\d+\w+|dozen|couples?|several|pair)\b", re.IGNORECASE
-)
+QUANTITY = re.compile(rf"{NUMBER.pattern}|\b(?:\d\w*|dozen|couples?|several|pair)\b", re.IGNORECASE)
 """Anything that gives an amount or a position, whether or not it can be read as a number."""
 
 PLACES = r"(?:passenger|travell?er|guest|attendee|ticket|seat|place|person)s?|people|pax|ppl|tix"

@@ -10,6 +10,12 @@ QUOTED = re.compile(r"""(?<=["“])[^"“”]+(?=["”](?!\w))|(?<=(?<!\w)')[^']
 CLAUSE = re.compile(r"(?:(?!\b(?:but|and)\b)[^,.;!?\n])+", re.IGNORECASE)
 NEGATION = re.compile(r"\b(?:no|not|never|without|skip|dont|\w+n['’]t)\b", re.IGNORECASE)
 
+EXCEPTION = re.compile(
+    r"\b(?:(?:any|every|all)\w*(?:\s\w+)?\sbut|except|excluding|other\sthan|apart\sfrom"
+    r"|(?:instead\sof|rather\sthan))(?:(?:\s\w+){1,2}(?:,|\sand|\sor)){0,5}(?:\s\w+)?\s$",
+    re.IGNORECASE,
+)
+
 _FUNCTION_WORDS = """
 a about after all also am an and any anything are around as at be been before being between both
 but by can could d did do does dont each for from get gets getting go going gonna got gotta had has
@@ -84,6 +90,7 @@ def mentions(text: str, phrase: str) -> list[Span]:
 
 
 def is_negated(text: str, span: Span) -> bool:
-    """Whether a negation stands shortly before the span, in its clause."""
+    """Whether a negation stands shortly before the span in its clause, or the span is excepted."""
     clause = next((each for each in find(CLAUSE, text) if span.overlaps([each])), span)
-    return bool(NEGATION.search(" ".join(text[clause.start : span.start].split()[-4:])))
+    near = " ".join(text[clause.start : span.start].split()[-4:])
+    return bool(NEGATION.search(near) or EXCEPTION.search(text, 0, span.start))

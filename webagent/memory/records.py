@@ -1,5 +1,6 @@
 """Episodes as rows and back again. No typed password survives the way in."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import fields, is_dataclass, replace
 from typing import Any
@@ -74,7 +75,8 @@ def without_passwords(episode: Episode) -> Episode:
 
 def _replaced(value: Any, password: str) -> Any:
     if isinstance(value, str):
-        return value.replace(password, HIDDEN)
+        escaped = json.dumps(password, ensure_ascii=False)[1:-1]
+        return value.replace(escaped, HIDDEN).replace(password, HIDDEN)
     if isinstance(value, tuple):
         return tuple(_replaced(item, password) for item in value)
     if is_dataclass(value) and not isinstance(value, type):

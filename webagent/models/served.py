@@ -6,13 +6,33 @@ from typing import Any, cast
 from urllib.parse import urlsplit
 
 import openai
-from openai.types.chat import ChatCompletion
+from pydantic import BaseModel, Field, ValidationError
 
 from envs import SetupError
 from webagent.models.model import Message, ModelFailure, Usage
 
 TIMEOUT_SECONDS = 300
 CHARACTERS_PER_TOKEN = 4
+
+
+class Said(BaseModel):
+    content: str | None = None
+
+
+class Choice(BaseModel):
+    message: Said
+
+
+class Counts(BaseModel):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
+class Completion(BaseModel):
+    """What is needed of a reply. The client's own types are not validated."""
+
+    choices: list[Choice] = Field(min_length=1)
+    usage: Counts | None = None
 
 
 class ServedModel:
@@ -36,36 +56,36 @@ class ServedModel:
     async def complete(self, messages: Sequence[Message]) -> str:
         if self.usage.tokens >= self._max_tokens:
             raise ModelFailure(f"the cap of {self._max_tokens:,} tokens is spent; see --max-tokens")
-        completion = await self._request(messages)
-        # The client does not validate: any field may be missing, or hold an error sent as 200.
-        if not isinstance(completion, ChatCompletion) or not completion.choices:
-            detail = getattr(completion, "error", None) or "it is not a chat completion"
-            raise ModelFailure(f"{self._client.base_url} sent no reply: {detail!s:.300}")
-        reply = str(getattr(completion.choices[0].message, "content", None) or "")
+        body = await self._request(messages)
+        try:
+            completion = Completion.model_validate_json(body)
+        except ValidationError:  # such as an error sent with status 200
+            raise ModelFailure(f"{self._client.base_url} sent no reply: {body:.300}") from None
+        reply, counted = completion.choices[0].message.content or "", completion.usage or Counts()
         sent = sum(len(message["content"]) for message in messages)
         self.usage += Usage(
             1,
-            getattr(completion.usage, "prompt_tokens", None) or sent // CHARACTERS_PER_TOKEN,
-            getattr(completion.usage, "completion_tokens", None)
-            or len(reply) // CHARACTERS_PER_TOKEN,
+            counted.prompt_tokens or sent // CHARACTERS_PER_TOKEN,
+            counted.completion_tokens or len(reply) // CHARACTERS_PER_TOKEN,
         )
         return reply
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         await self._client.close()
 
-    async def _request(self, messages: Sequence[Message]) -> object:
+    async def _request(self, messages: Sequence[Message]) -> str:
         endpoint = self._client.base_url
         try:
             # Nothing optional is sent: each parameter is refused by some model or server.
-            return await self._client.chat.completions.create(
+            response = await self._client.chat.completions.with_raw_response.create(
                 model=self.name, messages=cast(Any, messages)
             )
+            return response.text
         except (openai.AuthenticationError, openai.PermissionDeniedError) as error:
             raise SetupError(f"{endpoint} refused the key; check OPENAI_API_KEY") from error
         except openai.NotFoundError as error:
             raise SetupError(f"{endpoint} does not serve the model {self.name!r}") from error
-        except (openai.OpenAIError, ValueError) as error:
+        except openai.OpenAIError as error:
             if type(error) is openai.APIConnectionError and not self.usage.calls:
                 raise SetupError(f"cannot reach {endpoint}; check --base-url") from error
             raise ModelFailure(f"{endpoint} failed: {error!s:.300}") from error

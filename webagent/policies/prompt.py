@@ -38,7 +38,7 @@ and what you assumed.
 Reply with a sentence or two of reasoning, then one last line with exactly one action:
 Action: click(12)"""
 
-ACTION_LINE = re.compile(r"^[\s*#>`-]*action[*\s]*:[*\s]*", re.IGNORECASE | re.MULTILINE)
+ACTION_LINE = re.compile(r"^[ \t*#>`-]*action[* ]*:[*\s]*", re.IGNORECASE | re.MULTILINE)
 
 
 def render_prompt(
@@ -80,7 +80,10 @@ def read_reply(reply: str) -> tuple[str, Action]:
     if len(set(map(str.strip, actions))) > 1:
         raise ActionSyntaxError("the reply has several actions; give only the next one")
     call = re.sub(r"^```\w*\n", "", actions[0]).lstrip("`").partition("\n")[0]
-    return thought.strip(), parse_action(call.strip().rstrip("`*."))
+    action = parse_action(call.strip().rstrip("`*."))
+    if re.search(r"[\ud800-\udfff]", str(action)):
+        raise ActionSyntaxError("write characters as they are, not as surrogate escapes")
+    return thought.strip(), action
 
 
 def _history(steps: Sequence[Step]) -> str:

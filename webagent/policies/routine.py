@@ -17,6 +17,7 @@ from webagent.routines.routine import Routine, Stage
 
 SOURCE = "routine"
 MAX_QUESTIONS_PER_FIELD = 2
+MAX_GOAL_WORDS = 150
 ROWS_QUOTED = 5
 AGREEMENT = re.compile(r"\W*(?:y|yes|yeah|yep|ok|okay|sure|go ahead)(?:\W+please)?\W*", re.I)
 
@@ -34,6 +35,10 @@ class RoutinePolicy(Procedure):
 
     async def proceed(self) -> Decisions:
         try:
+            if len(self.episode.goal.split()) > MAX_GOAL_WORDS:
+                raise Stuck(
+                    f"I did nothing: this model reads goals of up to {MAX_GOAL_WORDS} words."
+                )
             plan = await make_plan(self._model, self.episode.goal, self._routines, date.today())
             if plan is None:
                 known = ", ".join(sorted({routine.intent for routine in self._routines}))
@@ -50,7 +55,7 @@ class RoutinePolicy(Procedure):
                 yield decision
         if relative_address(self.seen.url) != routine.start:
             yield self._do(Goto(urljoin(self.seen.url, routine.start)), "The routine starts here.")
-        commit = next((stage for stage in routine.stages if stage.writes), None)
+        commit = next((stage for stage in reversed(routine.stages) if stage.writes), None)
         for stage in routine.stages:
             for field in stage.fields:
                 async for decision in self._fill(plan, field):
@@ -62,9 +67,10 @@ class RoutinePolicy(Procedure):
                     raise Stuck(f"I stopped before “{stage.name}”, as you did not say yes.")
             yield self._do(Click(control.ref), f"Next in “{routine.intent}”.")
             self._check()
-        sent = any(write.sent for step in self.episode.steps for write in step.after.writes)
-        if not routine.shows_success(self.seen) or (routine.writes and not sent):
-            raise Stuck(f"I took every step, but the page “{self.seen.title}” shows no success.")
+        values = filter(None, map(plan.value, routine.fields))
+        shown = routine.shows_success(self.episode.steps[-1], values)
+        if not shown or (routine.writes and not self.episode.sent):
+            raise Stuck(f"I took every step, but the page shows no success: {self._headline()}")
         yield self._do(Stop(self._answer(routine)), "The page shows what it did on earlier runs.")
 
     async def _settle(self, plan: Plan, field: Field) -> Decisions:
@@ -138,14 +144,17 @@ class RoutinePolicy(Procedure):
         return rows[0]
 
     def _answer(self, routine: Routine) -> str:
-        said = [line.rstrip(".") for line in (*self.seen.headings[:1], *self.seen.alerts)]
         details = {
             "Listed": "" if routine.writes else _quote(_longest_list(self.seen.elements)),
             "As asked": "; ".join(self._used),
             "Assumed": "; ".join(self._assumed),
         }
         lines = (f"{title} — {text}" for title, text in details.items() if text)
-        return "\n".join([". ".join(said or [self.seen.title]) + ".", *lines])
+        return "\n".join([self._headline(), *lines])
+
+    def _headline(self) -> str:
+        said = [*self.seen.headings[:1], *self.seen.alerts] or [self.seen.title]
+        return " ".join(line if line.endswith((".", "!", "?")) else f"{line}." for line in said)
 
     def _shown(self, field: Field) -> str | None:
         return next((each.value for each in fields_of(self.seen) if each.name == field.name), None)

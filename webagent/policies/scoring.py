@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 from envs import Action, GiveUp, Stop
 from webagent.episode import Decision, Episode, Example, describe
-from webagent.forms import is_field
-from webagent.language.words import content_stems
+from webagent.forms import complaint, is_field
+from webagent.language.mood import alterations
+from webagent.language.words import WORD, content_stems
+from webagent.models.encoder import SYNONYM, likeness
 from webagent.models.model import Scorer
 from webagent.policies.affordances import afforded
 
@@ -32,6 +34,9 @@ class ScoringPolicy:
     examples: Sequence[Example] = ()
 
     async def decide(self, episode: Episode) -> Decision:
+        if episode.sent:  # one change is all that a guess is trusted with
+            unsure = GiveUp("I cannot tell from the page that the goal is met.")
+            return Decision(Stop(_summary(episode)) if _shows_goal(episode) else unsure, SOURCE)
         options = _candidates(episode)
         prior = _priors(episode, options)
         shortlist = sorted(options, key=lambda words: -prior[words])[:MAX_CANDIDATES]
@@ -75,9 +80,17 @@ def _candidates(episode: Episode) -> dict[str, Action]:
     options: dict[str, Action] = {}
     for action in afforded(seen, episode.goal):
         refills = action.verb in ("type", "select") and getattr(action, "target", None) in filled
-        if not refills and (words := describe(action, seen)) not in tried:
+        words = describe(action, seen)
+        if not refills and words not in tried and not _is_reckless(action, episode):
             options.setdefault(words, action)
     return options
+
+
+def _is_reckless(action: Action, episode: Episode) -> bool:
+    """Whether it undoes or alters something in a way that the goal never speaks of."""
+    target = episode.seen.element(getattr(action, "target", None))
+    verbs = alterations(target.name) if target and not is_field(target) else set()
+    return bool(verbs) and likeness(verbs.pop(), WORD.findall(episode.goal)) < SYNONYM
 
 
 def _priors(episode: Episode, options: dict[str, Action]) -> dict[str, float]:
@@ -111,6 +124,7 @@ def _shows_goal(episode: Episode) -> bool:
         return False
     last, wanted = episode.steps[-1], content_stems(episode.goal)
     arrived = last.before.url != last.after.url or last.before.alerts != last.after.alerts
+    arrived = arrived and not complaint(last)
     return arrived and len(wanted & content_stems(last.after.text)) >= SHOWN_SHARE * len(wanted)
 
 

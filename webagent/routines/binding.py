@@ -1,5 +1,6 @@
 """Bind a freely worded request to a routine's fields, the surest kinds of value first."""
 
+import heapq
 import re
 from collections.abc import Sequence
 from datetime import date
@@ -35,6 +36,7 @@ CLAUSE_START = re.compile(r"(?:^|[^\w\s'’]|\b(?:that|because|about|saying|and|
 CLAUSE_END = re.compile(r"\s*(?:$|[^\w\s]|and\b)")
 LONGEST_NAME, LONGEST_LINE, LONGEST_TEXT = 4, 8, 40
 """In words."""
+MAX_CANDIDATES = 80
 PEOPLE = ("number of people", "guests", "passengers", "party size", "adults")
 
 
@@ -88,12 +90,16 @@ class Binding:
         found = {each.span: each.readings for each in find_dates(self.request.text, self._today)}
         spans = self.request.free(found)
         clear = [span for span in spans if found[span]]
-        if len({found[span] for span in spans}) == 1:
+        if len(fields) == len({found[span] for span in spans}) == 1:
             self.request.claim(spans[1:])  # the same day, said twice
             spans = spans[:1]
+        previous = ""
         for field, span in await self._pair(fields, clear if len(spans) > len(fields) else spans):
             days = [day.isoformat() for day in found[span]]
             days = [day for day in days if field.minimum <= day <= (field.maximum or day)]
+            # In "Dec 30 to Jan 3" the second date's year depends on the first.
+            days = [day for day in days if day >= previous or day[:4] in span.text]
+            previous = days[0] if days else previous
             self._note(field, Reading(days[0] if len(days) == 1 else None, (span,)))
 
     async def _match(self, fields: list[Field], spans: list[Span]) -> None:
@@ -126,11 +132,12 @@ class Binding:
         dates = [each.span for each in find_dates(self.request.text, self._today)]
         unread = dates + find(CLOCK, self.request.text)
         numbers = [span for span in numbers if not span.overlaps(unread)]
-        candidates = [(field, self._candidates(field, unread)) for field in fields]
+        candidates = [(field, self._candidates(field, unread, names)) for field in fields]
         candidates += [(field, numbers) for field in counts if numbers and self._may_count(field)]
         if not candidates:
             return
-        best = (await assign(self._model, self.request, candidates, names + numbers))[0]
+        quoted = self.request.free(find(QUOTED, self.request.text))
+        best = (await assign(self._model, self.request, candidates, names + numbers + quoted))[0]
         for (field, _), span in zip(candidates, best.spans, strict=True):
             if span:
                 value = _count(field, number(span.text)) if field in counts else span.text
@@ -161,12 +168,16 @@ class Binding:
             and span.overlaps(spare)
         ]
         wanted = spare if field.required or quoted else []
-        beam = await assign(self._model, self.request, [(field, spans)], wanted)
+        beam = await assign(
+            self._model, self.request, [(field, self._shortlist(field, spans, []))], wanted
+        )
         best = next((each for each in beam if each.used or not field.required), beam[0])
         if best.used:
             self._note(field, Reading(best.used[0].text, tuple(best.used)))
 
-    def _candidates(self, field: Field, unread: list[Span]) -> list[Span]:
+    def _candidates(self, field: Field, unread: list[Span], names: list[Span]) -> list[Span]:
+        needed = field.required or self._is_named(field)
+
         def meaningful(word: str) -> bool:
             return is_content(word) or (word[0].isupper() and word != "I")
 
@@ -178,13 +189,24 @@ class Binding:
 
         def is_phrase(span: Span) -> bool:
             words = WORD.findall(span.text)
-            return meaningful(words[0]) and meaningful(words[-1])
+            # Nothing obliges an optional field to be filled, so it takes more than a spare word.
+            invited = needed or span.overlaps(names)
+            says_more = not content_stems(span.text) <= content_stems(self._intent)
+            return meaningful(words[0]) and meaningful(words[-1]) and invited and says_more
 
         if field.kind == "suggest":
             spans = filter(is_name, self.request.phrases(LONGEST_NAME))
         else:
             spans = filter(is_phrase, self.request.phrases(LONGEST_LINE))
-        return [span for span in spans if not span.overlaps(unread)]
+        return self._shortlist(field, [span for span in spans if not span.overlaps(unread)], names)
+
+    def _shortlist(self, field: Field, spans: list[Span], names: list[Span]) -> list[Span]:
+        """A long request has thousands of spans; those that are marked, named or short go first."""
+
+        def promise(span: Span) -> tuple[int, bool, int]:
+            return self.request.cue(span, field), span.overlaps(names), span.start - span.end
+
+        return heapq.nlargest(MAX_CANDIDATES, spans, key=promise)
 
     def _may_count(self, field: Field) -> bool:
         """A stray number changes a default only if the request also names the field."""

@@ -38,7 +38,7 @@ SUPERLATIVES: dict[str, tuple[Measure, int]] = {
 HOURS = {"morning": (4, 12), "afternoon": (12, 18), "evening": (17, 24), "tonight": (17, 24)}
 LIMIT = re.compile(
     rf"\b(?:(?P<below>before|under|less than|below)|after|over|more than)\s"
-    rf"(?P<bound>{CLOCK.pattern}|[$€£¥]\s?\d[\d,]*)",
+    rf"(?P<bound>{CLOCK.pattern}|[$€£¥]\s?\d[\d,]*|\d[\d,]*\s?(?:dollars|bucks|euros|pounds|usd))",
     re.IGNORECASE,
 )
 
@@ -67,7 +67,9 @@ def worded_wishes(request: Request, rows: Sequence[str], known: frozenset[str]) 
     """The request's spare words that tell these rows apart, or that did on earlier visits."""
     compounds = [span for span in request.phrases(2) if "-" in span.text]
     wishes: list[Wish] = []
-    for span in compounds + request.words():
+    # A small number turns up in any row by chance, in a time or a price.
+    words = [word for word in request.words() if not re.fullmatch(r"\d{1,3}", word.text)]
+    for span in compounds + words:
         hits = sum(bool(mentions(row, span.text)) for row in rows)
         telling = 0 < hits < len(rows) or stem("".join(WORD.findall(span.text))) in known
         if telling and not span.overlaps(wish.span for wish in wishes):
@@ -95,7 +97,7 @@ def best_suggestion(typed: str, options: Sequence[Element]) -> Element | None:
 
 def _limit(match: re.Match[str]) -> Measure:
     measure = _hour if clock_time(match["bound"]) is not None else _price
-    bound = measure(match["bound"]) or 0
+    bound = measure(match["bound"]) or float(re.sub(r"\D", "", match["bound"]) or 0)
     return _between(measure, 0, bound) if match["below"] else _between(measure, bound, float("inf"))
 
 

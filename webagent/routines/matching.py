@@ -8,8 +8,10 @@ from webagent.language.mood import (
     forbids,
     inquiring_words,
     only_asks,
+    opening_word,
     orders,
     seeks_information,
+    voices_desire,
 )
 from webagent.language.words import WORD, Span, is_content, is_negated, mentions, stem, stems
 from webagent.models.encoder import CLOSE, FAINTLY_RELATED, RELATED, likeness
@@ -18,11 +20,12 @@ from webagent.routines.request import Request
 from webagent.routines.routine import Routine
 
 RIVAL_LEAD = 1.0
-"""Log odds by which a purpose in the request's own words must beat the routine's to rule it out."""
+"""Log odds by which a purpose in the request's words must beat the routine's to rule it out."""
 KIND_ODDS = 4.0
 """Log odds by which a phrase must suit a choice about the routine's object, over other talk."""
-_LIGHT_VERBS = """apply arrange book buy enrol file grab order organise purchase put register request
-reserve schedule secure send sign submit"""
+VERB_ODDS = 1.0
+_LIGHT_VERBS = """apply arrange book buy enrol file grab order organise purchase put register
+request reserve schedule secure send sign submit"""
 LIGHT_VERBS = frozenset(stems(_LIGHT_VERBS))
 """Verbs that all mean "make this happen", so that a request may use one for another."""
 LONGEST_PURPOSE = 4
@@ -121,6 +124,23 @@ async def unoffered_kinds(model: Scorer, request: Request, routine: Routine) -> 
     scores = await model.score(pairs) if pairs else []
     odds = (choice - neutral for choice, neutral in zip(scores[::2], scores[1::2], strict=True))
     return modifiers + [p for p, each in zip(phrases, odds, strict=True) if each > KIND_ODDS]
+
+
+async def orders_another_act(model: Scorer, request: Request, routine: Routine) -> bool:
+    """Whether it opens with a verb that is foreign to the routine."""
+    word = opening_word(request.text)
+    if word is None or word not in foreign_words(request, routine):
+        return False
+    if any(span.start == word.end + 1 for span in request.claimed):
+        return True  # a value is its object
+    contexts = "Could you please", "It was all about"
+    as_verb, neutral = await model.score([(each, f" {word.text.lower()}") for each in contexts])
+    return as_verb - neutral > VERB_ODDS
+
+
+def voices_order(goal: str) -> bool:
+    word = opening_word(goal)
+    return voices_desire(goal) or (word is not None and stem(word.text) in LIGHT_VERBS)
 
 
 def foreign_words(request: Request, routine: Routine) -> list[Span]:

@@ -43,10 +43,12 @@ class Reading:
 
 
 async def read_choice(model: Scorer, request: Request, field: Field) -> Reading | None:
+    found = _named_options(request, field)
+    refused = {option for option, span in found if is_negated(request.text, span)}
     named = [
         (await _sense(model, request, field, option, span), option, span)
-        for option, span in _named_options(request, field)
-        if not is_negated(request.text, span)
+        for option, span in found
+        if option not in refused
     ]
     meant = {option: span for sense, option, span in named if sense >= SAME_SENSE}
     unsure = {option for sense, option, _ in named if sense >= OTHER_SENSE} - {field.value}
@@ -54,7 +56,7 @@ async def read_choice(model: Scorer, request: Request, field: Field) -> Reading 
         return Reading(next(iter(meant)), tuple(meant.values()))
     if not field.value and len({option for _, option, _ in named}) == 1:
         return Reading(named[0][1], (named[0][2],))
-    if unsure:
+    if unsure or field.value in refused:
         return Reading(None)
     return None if named else await _implied(model, request, field)
 

@@ -8,19 +8,25 @@ from datetime import date
 from envs import Observation
 from webagent.forms import Field
 from webagent.language.dates import CLOCK, find_dates
-from webagent.language.mood import holds_back, orders, voices_desire
+from webagent.language.mood import holds_back, orders
 from webagent.language.numbers import QUANTITY
-from webagent.language.words import WORD, Span, content_stems, find, join, mentions
+from webagent.language.words import Span, content_stems, find, join, mentions
 from webagent.models.model import Scorer
 from webagent.routines.binding import Binding
 from webagent.routines.choosing import Wish, measurable_wishes
-from webagent.routines.matching import foreign_words, rank, unoffered_kinds, wants_something_else
+from webagent.routines.matching import (
+    foreign_words,
+    orders_another_act,
+    rank,
+    unoffered_kinds,
+    voices_order,
+    wants_something_else,
+)
 from webagent.routines.options import Reading
 from webagent.routines.request import Request
 from webagent.routines.routine import Routine, Stage
 
 ROUTINES_TRIED = 3
-MAX_GOAL_WORDS = 150
 OPTIONS_QUOTED = 8
 TERSE = 2
 """A goal with no more foreign words than this is just a list of values, and so an order."""
@@ -99,10 +105,11 @@ class Plan:
         if unused := await self._unused(seen):
             return f"I found no place for {unused}. Go ahead without it?"
         text, intent = self.request.text, self.routine.intent
-        terse = len(foreign_words(self.request, self.routine)) <= TERSE
-        if orders(text, intent.split()[0]) or (
-            not holds_back(text) and (terse or voices_desire(text))
-        ):
+        if orders(text, intent.split()[0]):
+            return None
+        asks = voices_order(text) or len(foreign_words(self.request, self.routine)) <= TERSE
+        other = await orders_another_act(self.model, self.request, self.routine)
+        if asks and not other and not holds_back(text):
             return None
         return f"I am not sure that you are asking me to {intent}. Go ahead?"
 
@@ -132,8 +139,6 @@ async def make_plan(
     model: Scorer, goal: str, routines: Sequence[Routine], today: date
 ) -> Plan | None:
     """Bind the goal to the likeliest routine that does what it asks."""
-    if len(WORD.findall(goal)) > MAX_GOAL_WORDS:
-        return None
     plans = []
     for routine in (await rank(model, goal, routines))[:ROUTINES_TRIED]:
         wishes = measurable_wishes(goal) if routine.lists else []

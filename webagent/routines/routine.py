@@ -1,7 +1,9 @@
 """A way through a site, drawn from a trajectory, with every form field as a parameter."""
 
 import json
+import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -10,8 +12,12 @@ from pydantic import BaseModel, ConfigDict
 from envs import Click, Element, Observation
 from webagent.episode import Episode, Step
 from webagent.forms import Field, complaint, fields_of, is_field, submits
-from webagent.language.words import WORD, is_content, stem
+from webagent.language.words import NEGATION, WORD, is_content, stem
 from webagent.pages import page_kind, path_kind, relative_address, without_numbers
+
+DENIAL = "not"
+ONWARD = re.compile(r"\b(?:next|continue|proceed|p?review)\b", re.IGNORECASE)
+DISMISSAL = re.compile(r"\W*(?:cancel|back|close|reset|clear|discard)\W*", re.IGNORECASE)
 
 
 class Frozen(BaseModel):
@@ -27,6 +33,11 @@ class Stage(Frozen):
     distinctions: frozenset[str] = frozenset()
     """If the control is one of a list of twins, the stems that told their rows apart."""
     writes: bool = False
+
+    @property
+    def concludes(self) -> bool:
+        """Whether its control ends a job, rather than turning a page or abandoning a form."""
+        return not (ONWARD.search(self.name) or (self.fields and DISMISSAL.fullmatch(self.name)))
 
     def controls(self, seen: Observation) -> list[Element]:
         return twins(seen, self.role, self.name)
@@ -86,9 +97,14 @@ class Routine(Frozen):
             }
         )
 
-    def shows_success(self, seen: Observation) -> bool:
-        shown = self.evidence & announcement(seen)
-        return path_kind(seen.url) == self.end and 2 * len(shown) >= len(self.evidence)
+    def shows_success(self, click: Step, values: Iterable[str]) -> bool:
+        """Whether the last click was answered as it was in learning."""
+        if path_kind(click.after.url) != self.end:
+            return False
+        said = announcement(click, values)
+        agrees = 2 * len(said & self.evidence) > len(self.evidence) or not self.evidence
+        denied = DENIAL in said - self.evidence
+        return not self.writes or (agrees and not denied and bool(click.after.changes))
 
 
 @dataclass(frozen=True)
@@ -116,6 +132,11 @@ def trace_of(episode: Episode) -> Trace | None:
         fields = [_parameter(field, defaults.get(field.name, ""), episode) for field in sent]
         rows = [twin.context for twin in twins(step.before, control.role, control.name)]
         writes = any(write.sent for write in step.after.writes)
+        direct = any(
+            (e.href, e.name) == (control.href, control.name) for e in episode.start.elements
+        )
+        if control.href and direct and not any(stage.writes for stage in stages):
+            stages, clicks, values = [], [], {}  # all before a link of the start page was a detour
         if given or writes or page_kind(step.before) != page_kind(step.after):
             stages.append(
                 Stage(
@@ -138,7 +159,7 @@ def trace_of(episode: Episode) -> Trace | None:
         start=relative_address(episode.start.url),
         stages=tuple(stages),
         end=path_kind(last.url),
-        evidence=announcement(last) - echoed,
+        evidence=announcement(clicks[-1], values.values()),
         vocabulary=frozenset(_word_stems(last.text + pages) - echoed),
     )
     return Trace(routine, values, tuple(clicks))
@@ -154,8 +175,18 @@ def twins(seen: Observation, role: str, name: str) -> list[Element]:
     return [element for element in alike if element.name == name] or alike
 
 
-def announcement(seen: Observation) -> frozenset[str]:
-    return frozenset(_word_stems(" ".join([seen.title, *seen.headings[:1], *seen.alerts])))
+def announcement(click: Step, values: Iterable[str]) -> frozenset[str]:
+    """What the page newly says, in its headline and messages if there, apart from the values."""
+    before, after = (
+        [seen.title, *seen.headings[:1], *seen.alerts] for seen in (click.before, click.after)
+    )
+    known = {*before, *click.before.text.splitlines()}
+    said = " ".join(line for line in after if line not in before) or " ".join(
+        line for line in click.after.text.splitlines() if line not in known and "[" not in line
+    )
+    for value in values:
+        said = said.replace(value, " ")
+    return frozenset(_word_stems(said) | ({DENIAL} if NEGATION.search(said) else set()))
 
 
 def _leaving_control(step: Step) -> Element | None:
