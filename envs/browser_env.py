@@ -96,7 +96,7 @@ class BrowserEnv:
         if window.failure:
             raise BrowserFailure(window.failure)
         window.guard.turn = self._turn_for(action)
-        window.tab.chooser = None
+        window.tab.chooser, window.tab.download_began = None, False
         part = self._parts_read if isinstance(action, Read) else None
 
         async def act(tries: int = CLICK_TRIES) -> View:

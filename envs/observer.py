@@ -9,7 +9,7 @@ from playwright.async_api import Error
 
 from envs.frame import ActionFailed, DocumentGone, Frame
 from envs.observation import Element
-from envs.window import Window
+from envs.window import ARRIVAL_SECONDS, Window
 
 MOST_ROUNDS = 12
 """Bounds the waiting on a page that keeps navigating."""
@@ -30,12 +30,15 @@ class Outcome:
     """Text that came and went while waiting."""
     missed: bool = False
     """A click did not land, because its target moved as the pointer arrived."""
+    downloads: bool = False
+    """A download was asked for. The browser announces it only once the server has answered."""
 
     def add(self, other: "Outcome") -> None:
         self.failures += other.failures
         self.problems += other.problems
         self.fleeting += other.fleeting
         self.missed |= other.missed
+        self.downloads |= other.downloads
 
 
 @dataclass
@@ -95,6 +98,8 @@ class Observer:
             outcome.add(view.outcome)
             resumes = await self._release_sockets(view) | await window.guard.answered()
             resumes |= waits and await tab.code_loaded()
+            if view.outcome.downloads and not window.guard.turn.refusals:
+                await tab.await_download(ARRIVAL_SECONDS)
             unfinished = resumes or view.outdated or tab.busy or tab is not window.tab
             if not (await window.arrivals() or unfinished):
                 break

@@ -41,11 +41,13 @@ class BrowserTab:
         self.chooser: tuple[CDPSession, int] | None = None
         self.popups_due = 0
         self.downloads_due = 0
+        self.download_began = False
+        """During the current action."""
         self.awaits_response = False
         self.frame_ids: set[str] = set()
         self._requested: set[str] = set()
         self._loading: set[str] = set()
-        self._parsing = False
+        self._parsing = self._came_to_nothing = False
         self._code: set[str] = set()
         self._code_asked = self._watching_code = False
         self._progress = asyncio.Event()
@@ -76,11 +78,17 @@ class BrowserTab:
                 await self.session.send("Page.stopLoading")
                 self._stopped_loading(None)
                 raise ActionFailed(f"the site did not answer within {RESPONSE_SECONDS} seconds")
+        if self._came_to_nothing:  # perhaps a download, which may be announced only afterwards
+            self._came_to_nothing = False
+            await self.await_download(START_SECONDS)
         await self._until(lambda: not self._parsing, 3 * ASSETS_SECONDS)
         await self._until(lambda: not self._loading or self.awaits_response, ASSETS_SECONDS)
         if not self.awaits_response:
             self._stopped_loading(None)
             self._watch_code(True)
+
+    async def await_download(self, seconds: float) -> None:
+        await self._until(lambda: self.download_began, seconds)
 
     async def code_loaded(self) -> bool:
         """Wait for scripts and styles that the page has asked for since it loaded, if any."""
@@ -215,11 +223,14 @@ class BrowserTab:
 
     def _on_download(self, _: object) -> None:
         self.downloads_due += 1
+        self.download_began = True
+        self._progress.set()
 
     def _stopped_loading(self, frame_id: str | None) -> None:
         for frames in (self._loading, self._requested):
             frames -= frames.copy() if frame_id is None else {frame_id}
         if frame_id in (None, self.main.id):
+            self._came_to_nothing |= self.awaits_response
             self.awaits_response = self._parsing = False
         self._progress.set()
 

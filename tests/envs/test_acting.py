@@ -355,6 +355,11 @@ async def test_files_are_uploaded_and_downloaded(visit, server, folder):
     assert (folder / "note.txt").read_text() == "hello"
 
 
+async def test_a_download_from_a_slow_server_is_waited_for(visit):
+    page = await visit('<a href="/x?delay=.3" download=slow.txt>Report</a>')
+    assert "Downloaded slow.txt" in (await page.on("click", "Report")).changes
+
+
 async def test_reset_forgets_cookies_and_storage(visit_on_each_clock):
     page = await visit_on_each_clock("""<script>
         say(`Had [${document.cookie}${localStorage.a ?? ""}${sessionStorage.a ?? ""}]`);

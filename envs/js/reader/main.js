@@ -6,6 +6,9 @@ const MOST_PROBES = 12;
 const glimpsed = new Set();
 let beforeGlimpses = null;
 
+let downloads = false;
+navigation.addEventListener("navigate", (event) => (downloads ||= event.downloadRequest !== null));
+
 function glimpse() {
   if (!changed) return;
   beforeGlimpses ??= lastWalk;
@@ -39,13 +42,14 @@ async function look({ waits, resumes, part, nextRef, finishedWhen, ...wanted }) 
       problems: problems.slice(0, 10),
       fleeting: [...glimpsed].slice(0, 3).map((line) => shorten(line, 120)),
       missed,
+      downloads,
     },
     suspects: Math.min(lastWalk.suspects.length, MOST_PROBES),
     sockets: settings.guardsWrites ? (ask("heldSockets")?.split(" ").filter(Boolean) ?? []) : [],
     finished: Boolean(finishedWhen && document.querySelector(finishedWhen)),
   });
   failure = sought = "";
-  missed = false;
+  missed = downloads = false;
   problems = [];
   beforeGlimpses = null;
   glimpsed.clear();
