@@ -5,7 +5,7 @@ import re
 from webagent.language.words import WORD, Span, find, is_negated, stem
 
 _LEAD_IN = (
-    r"(?:^|[.,;:!?]\s*|\b(?:please|just|you|and|then|only|first"
+    r"(?:^|[.,;:!?]\s*|\b(?:please|pls|plz|kindly|just|you|u|now|so|and|then|only|first"
     r"|(?:want|need|like|have|trying)\sto|wanna)\s)"
 )
 LOOK_UP = re.compile(
@@ -32,7 +32,7 @@ DESIRE = re.compile(
     re.IGNORECASE,
 )
 OPENING = re.compile(
-    r"\W*(?:(?:hi|hey|hello|please|pls|just|(?:can|could|would)\syou)\W+)*(\w+)\b(?!\s(?:me|us)\b)",
+    r"\W*(?:(?:hi|hey|hello|please|pls|plz|kindly|just|(?:can|could|would)\syou)\W+)*(\w+)\b(?!\s(?:me|us)\b)",
     re.IGNORECASE,
 )
 SETTLED = re.compile(
@@ -52,7 +52,7 @@ def seeks_information(request: str) -> bool:
 
 def orders(request: str, verb: str) -> bool:
     """Whether it says outright to do this."""
-    return bool(re.search(rf"{_LEAD_IN}(?:so\s)?{re.escape(verb)}\b", request, re.IGNORECASE))
+    return bool(re.search(rf"{_LEAD_IN}{re.escape(verb)}\b", request, re.IGNORECASE))
 
 
 def opening_word(request: str) -> Span | None:

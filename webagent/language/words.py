@@ -19,11 +19,11 @@ EXCEPTION = re.compile(
 _FUNCTION_WORDS = """
 a about after all also am an and any anything are around as at be been before being between both
 but by can could d did do does dont each for from get gets getting go going gonna got gotta had has
-have he hello her here hey hi him his how i id if im in into is it its ive just let lets like ll m
-me might mine must my myself need needed needs no not of off ok okay on only onto or our out over
-please pls plz re s she should so some than thank thanks that the their them then there these they
-this those thx to too until up us ve very via wanna want wanted wants was we were what when where
-which while who why will with without would you your
+have he hello her here hey hi him his how i id if im in into is it its ive just kindly let lets
+like ll m me might mine must my myself need needed needs no not of off ok okay on only onto or our
+out over please pls plz re s she should so some than thank thanks that the their them then there
+these they this those thx to too until up us ve very via wanna want wanted wants was we were what
+when where which while who why will with without would you your
 """
 FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
 
@@ -76,6 +76,12 @@ def stems(text: str) -> list[str]:
 def is_content(word: str) -> bool:
     head = re.split("['’]", word)[0]
     return plain(word) not in FUNCTION_WORDS and (word == head or plain(head) not in FUNCTION_WORDS)
+
+
+def is_phrase(text: str) -> bool:
+    """Whether it begins and ends with words that carry meaning."""
+    words = WORD.findall(text)
+    return is_content(words[0]) and is_content(words[-1])
 
 
 def content_stems(text: str) -> set[str]:

@@ -12,6 +12,7 @@ from webagent.models.model import Scorer
 from webagent.pages import relative_address
 from webagent.policies.policy import Decisions, Procedure
 from webagent.routines.choosing import best_rows, best_suggestion, worded_wishes
+from webagent.routines.doubts import doubt
 from webagent.routines.plan import Plan, make_plan
 from webagent.routines.routine import Routine, Stage
 
@@ -61,8 +62,8 @@ class RoutinePolicy(Procedure):
                 async for decision in self._fill(plan, field):
                     yield decision
             control = self._choose(plan, stage)
-            if stage is commit and (doubt := await plan.doubt(self.seen)):
-                yield self._do(AskUser(doubt), "This step cannot be taken back.")
+            if stage is commit and (question := await doubt(plan, self.seen)):
+                yield self._do(AskUser(question), "This step cannot be taken back.")
                 if not AGREEMENT.fullmatch(self.episode.steps[-1].user_reply or ""):
                     raise Stuck(f"I stopped before “{stage.name}”, as you did not say yes.")
             yield self._do(Click(control.ref), f"Next in “{routine.intent}”.")

@@ -8,22 +8,17 @@ from webagent.language.mood import (
     forbids,
     inquiring_words,
     only_asks,
-    opening_word,
     orders,
     seeks_information,
-    voices_desire,
 )
-from webagent.language.words import WORD, Span, is_content, is_negated, mentions, stem, stems
-from webagent.models.encoder import CLOSE, FAINTLY_RELATED, RELATED, likeness
+from webagent.language.words import WORD, Span, is_content, is_phrase, mentions, stem, stems
+from webagent.models.encoder import CLOSE, RELATED, likeness
 from webagent.models.model import Scorer
 from webagent.routines.request import Request
 from webagent.routines.routine import Routine
 
 RIVAL_LEAD = 1.0
 """Log odds by which a purpose in the request's words must beat the routine's to rule it out."""
-KIND_ODDS = 4.0
-"""Log odds by which a phrase must suit a choice about the routine's object, over other talk."""
-VERB_ODDS = 1.0
 _LIGHT_VERBS = """apply arrange book buy enrol file grab order organise purchase put register
 request reserve schedule secure send sign submit"""
 LIGHT_VERBS = frozenset(stems(_LIGHT_VERBS))
@@ -90,7 +85,9 @@ async def wants_something_else(model: Scorer, request: Request, routine: Routine
         return False
     foreign = foreign_words(request, routine)
     endings = {word.end for word in foreign}
-    phrases = [p for p in request.phrases(LONGEST_PURPOSE) if p.end in endings and _is_whole(p)]
+    phrases = [
+        p for p in request.phrases(LONGEST_PURPOSE) if p.end in endings and is_phrase(p.text)
+    ]
     rivals = {
         rival
         for phrase in (phrase.text.lower() for phrase in phrases)
@@ -103,50 +100,10 @@ async def wants_something_else(model: Scorer, request: Request, routine: Routine
     return max(scores) - own > RIVAL_LEAD
 
 
-async def unoffered_kinds(model: Scorer, request: Request, routine: Routine) -> list[Span]:
-    """Spare words that ask for a kind of the routine's object, as "refundable" does of a room."""
-    text, thing, foreign = request.text, routine.intent.split()[-1], foreign_words(request, routine)
-    heads = {head.start - 1 for head in mentions(text, thing)}
-    modifiers = [word for word in foreign if word.end in heads and text[word.end] in " -"]
-    phrases = [
-        phrase
-        for phrase in request.phrases(2)
-        if any(word.start == phrase.start for word in foreign)
-        and _is_whole(phrase)
-        and not is_negated(text, phrase)
-        and (" " in phrase.text or likeness(thing, [phrase.text]) >= FAINTLY_RELATED)
-    ]
-    contexts = (
-        f"When you {routine.intent}, you must choose whether you want a",
-        "It was all about a",
-    )
-    pairs = [(context, f" {phrase.text.lower()}") for phrase in phrases for context in contexts]
-    scores = await model.score(pairs) if pairs else []
-    odds = (choice - neutral for choice, neutral in zip(scores[::2], scores[1::2], strict=True))
-    return modifiers + [p for p, each in zip(phrases, odds, strict=True) if each > KIND_ODDS]
-
-
-async def orders_another_act(model: Scorer, request: Request, routine: Routine) -> bool:
-    """Whether it opens with a verb that is foreign to the routine."""
-    word = opening_word(request.text)
-    if word is None or word not in foreign_words(request, routine):
-        return False
-    if any(span.start == word.end + 1 for span in request.claimed):
-        return True  # a value is its object
-    contexts = "Could you please", "It was all about"
-    as_verb, neutral = await model.score([(each, f" {word.text.lower()}") for each in contexts])
-    return as_verb - neutral > VERB_ODDS
-
-
-def voices_order(goal: str) -> bool:
-    word = opening_word(goal)
-    return voices_desire(goal) or (word is not None and stem(word.text) in LIGHT_VERBS)
-
-
 def foreign_words(request: Request, routine: Routine) -> list[Span]:
     """The spare words that neither stand on the routine's pages nor mean what it does."""
     own = [word for word in WORD.findall(routine.intent) if is_content(word)]
-    known = routine.vocabulary | (LIGHT_VERBS if stem(own[0]) in LIGHT_VERBS else set())
+    known = routine.vocabulary | (LIGHT_VERBS if stems(routine.intent)[0] in LIGHT_VERBS else set())
     return [
         word
         for word in request.words()
@@ -162,11 +119,6 @@ def _allows(goal: str, routine: Routine) -> bool:
         return False
     words = f"{routine.intent} {' '.join(stage.name for stage in routine.stages)}"
     return {stem(each) for each in alterations(goal)} <= set(stems(words))
-
-
-def _is_whole(phrase: Span) -> bool:
-    words = WORD.findall(phrase.text)
-    return is_content(words[0]) and is_content(words[-1])
 
 
 def _prompt(goal: str, routines: Sequence[Routine]) -> str:

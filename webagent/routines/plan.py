@@ -1,25 +1,17 @@
 """A routine chosen for a goal, with what the goal says of its fields and what it leaves over."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from envs import Observation
 from webagent.forms import Field
-from webagent.language.dates import CLOCK, find_dates
-from webagent.language.mood import holds_back, orders
-from webagent.language.numbers import QUANTITY
-from webagent.language.words import Span, content_stems, find, join, mentions
+from webagent.language.mood import orders
+from webagent.language.words import Span, content_stems, join
 from webagent.models.model import Scorer
 from webagent.routines.binding import Binding
 from webagent.routines.choosing import Wish, measurable_wishes
 from webagent.routines.matching import (
-    foreign_words,
-    orders_another_act,
     rank,
-    unoffered_kinds,
-    voices_order,
     wants_something_else,
 )
 from webagent.routines.options import Reading
@@ -28,8 +20,6 @@ from webagent.routines.routine import Routine, Stage
 
 ROUTINES_TRIED = 3
 OPTIONS_QUOTED = 8
-TERSE = 2
-"""A goal with no more foreign words than this is just a list of values, and so an order."""
 
 
 @dataclass
@@ -100,40 +90,6 @@ class Plan:
                 wide = join(text, name, wide)
         return list(dict.fromkeys([wide, core]))
 
-    async def doubt(self, seen: Observation) -> str | None:
-        """What to ask before changing the site, if the goal may not mean quite this."""
-        if unused := await self._unused(seen):
-            return f"I found no place for {unused}. Go ahead without it?"
-        text, intent = self.request.text, self.routine.intent
-        if orders(text, intent.split()[0]):
-            return None
-        asks = voices_order(text) or len(foreign_words(self.request, self.routine)) <= TERSE
-        other = await orders_another_act(self.model, self.request, self.routine)
-        if asks and not other and not holds_back(text):
-            return None
-        return f"I am not sure that you are asking me to {intent}. Go ahead?"
-
-    async def _unused(self, seen: Observation) -> str:
-        """The parts of the goal that look like demands, and that no field or page has met."""
-        text = self.request.text
-        dates = [mention.span for mention in find_dates(text, self.today)]
-        values = self.request.free([*dates, *find(CLOCK, text), *find(QUANTITY, text)])
-        names = await self.request.names(self.model)
-        foreign = foreign_words(self.request, self.routine)
-        words = [
-            *(name for name in names if not mentions(seen.text, name.text)),
-            *await unoffered_kinds(self.model, self.request, self.routine),
-            *(word for word in foreign if _is_added_on(text, word)),
-        ]
-        merged: list[Span] = []
-        for span in sorted([*values, *words]):
-            if merged and not text[merged[-1].end : span.start].strip(" -"):
-                span = join(
-                    text, previous := merged.pop(), max(span, previous, key=lambda s: s.end)
-                )
-            merged.append(span)
-        return " or ".join(f"“{span.text}”" for span in merged)
-
 
 async def make_plan(
     model: Scorer, goal: str, routines: Sequence[Routine], today: date
@@ -157,9 +113,3 @@ async def make_plan(
             if orders(goal, routine.intent):
                 break
     return max((plan for plan in plans if plan.fit() >= 0), key=Plan.fit, default=None)
-
-
-def _is_added_on(text: str, word: Span) -> bool:
-    """Whether it is a further thing wanted, as in "and a cake" or a closing "and wrapped"."""
-    joined = re.search(r"(?:\b(?:and|plus|also)|[+&])\s(an?\s|the\s)?$", text[: word.start], re.I)
-    return bool(joined and (joined[1] or re.match(r"\s*(?:$|[.,;!?]|too\b)", text[word.end :])))

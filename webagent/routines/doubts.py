@@ -1,0 +1,99 @@
+"""The last look at a goal before a write: is there more to it, or less, than the plan does?"""
+
+import re
+
+from envs import Observation
+from webagent.language.dates import CLOCK, find_dates
+from webagent.language.mood import holds_back, opening_word, orders, voices_desire
+from webagent.language.numbers import QUANTITY
+from webagent.language.words import Span, find, is_negated, is_phrase, join, mentions, stem
+from webagent.models.encoder import FAINTLY_RELATED, likeness
+from webagent.models.model import Scorer
+from webagent.routines.matching import LIGHT_VERBS, foreign_words
+from webagent.routines.plan import Plan
+
+TERSE = 2
+"""A goal with no more foreign words than this is just a list of values, and so an order."""
+KIND_ODDS, VERB_ODDS = 4.0, 1.0
+"""Log odds by which words must suit a telling context better than a neutral one."""
+
+
+async def doubt(plan: Plan, seen: Observation) -> str | None:
+    """The question to put to the user, if there is one."""
+    foreign = foreign_words(plan.request, plan.routine)
+    if unmet := await _unmet_demands(plan, foreign, seen):
+        listed = " or ".join(f"“{span.text}”" for span in _merged(plan.request.text, unmet))
+        return f"I found no place for {listed}. Go ahead without it?"
+    if not await _is_an_order(plan, foreign):
+        return f"I am not sure that you are asking me to {plan.routine.intent}. Go ahead?"
+    return None
+
+
+async def _unmet_demands(plan: Plan, foreign: list[Span], seen: Observation) -> list[Span]:
+    request, text = plan.request, plan.request.text
+    dates = [mention.span for mention in find_dates(text, plan.today)]
+    return [
+        *request.free([*dates, *find(CLOCK, text), *find(QUANTITY, text)]),
+        *(name for name in await request.names(plan.model) if not mentions(seen.text, name.text)),
+        *await _kinds(plan, foreign),
+        *(word for word in foreign if _is_added_on(text, word)),
+    ]
+
+
+async def _kinds(plan: Plan, foreign: list[Span]) -> list[Span]:
+    """Words that ask for a kind of the routine's object, as "refundable" does of a room."""
+    text, intent = plan.request.text, plan.routine.intent
+    thing = intent.split()[-1]
+    heads = {head.start - 1 for head in mentions(text, thing)}
+    modifiers = [word for word in foreign if word.end in heads and text[word.end] in " -"]
+    phrases = [
+        phrase
+        for phrase in plan.request.phrases(2)
+        if any(word.start == phrase.start for word in foreign)
+        and is_phrase(phrase.text)
+        and not is_negated(text, phrase)
+        and (" " in phrase.text or likeness(thing, [phrase.text]) >= FAINTLY_RELATED)
+    ]
+    choice = f"When you {intent}, you must choose whether you want a"
+    odds = await _odds(plan.model, phrases, choice, "It was all about a")
+    return modifiers + [phrase for phrase in phrases if odds[phrase] > KIND_ODDS]
+
+
+def _is_added_on(text: str, word: Span) -> bool:
+    """Whether it is a further thing wanted, as in "and a cake" or a closing "and wrapped"."""
+    joined = re.search(r"(?:\b(?:and|plus|also)|[+&])\s(an?\s|the\s)?$", text[: word.start], re.I)
+    return bool(joined and (joined[1] or re.match(r"\s*(?:$|[.,;!?]|too\b)", text[word.end :])))
+
+
+async def _is_an_order(plan: Plan, foreign: list[Span]) -> bool:
+    """Whether the goal asks for this act, rather than for another or for none."""
+    text, opening = plan.request.text, opening_word(plan.request.text)
+    if orders(text, plan.routine.intent.split()[0]):
+        return True
+    if holds_back(text) or (opening and opening in foreign and await _is_verb(plan, opening)):
+        return False
+    imperative = opening is not None and stem(opening.text) in LIGHT_VERBS
+    return imperative or voices_desire(text) or len(foreign) <= TERSE
+
+
+async def _is_verb(plan: Plan, word: Span) -> bool:
+    if any(span.start == word.end + 1 for span in plan.request.claimed):
+        return True  # a value is its object
+    odds = await _odds(plan.model, [word], "Could you please", "It was all about")
+    return odds[word] > VERB_ODDS
+
+
+async def _odds(model: Scorer, spans: list[Span], telling: str, neutral: str) -> dict[Span, float]:
+    pairs = [(context, f" {span.text.lower()}") for span in spans for context in (telling, neutral)]
+    scores = await model.score(pairs) if pairs else []
+    return {span: scores[2 * index] - scores[2 * index + 1] for index, span in enumerate(spans)}
+
+
+def _merged(text: str, spans: list[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for span in sorted(spans):
+        if not merged or text[merged[-1].end : span.start].strip(" -"):
+            merged.append(span)
+        elif span.end > merged[-1].end:
+            merged[-1] = join(text, merged[-1], span)
+    return merged
