@@ -2,7 +2,11 @@ import json
 import re
 from pathlib import Path
 
+import pytest
+
+from envs import SetupError
 from webagent.api.evaluation import evaluate
+from webagent.evaluation.summary import Comparison
 
 
 def on(role, action):
@@ -36,6 +40,57 @@ async def test_each_kind_of_check_passes_and_fails(notes, task_file, served):
     path = task_file(*({"goal": "Go", "start_url": notes.url, **check} for check, *_ in cases))
     summary = await evaluate(path, **served(*(action for _, action, _ in cases)))
     assert endings(summary) == [ending for *_, ending in cases]
+
+
+async def test_doing_nothing_passes_no_check_by_accident(notes, task_file, served):
+    cases = [
+        ({"page_excludes": "1200.5"}, "the page still shows 1200.5"),
+        ({"page_excludes": "milk", "check_url": "/gone"}, "answers with status 404"),
+        ({"page_excludes": "milk", "selector": "#nope"}, "nothing on the page matches #nope"),
+        ({"end_url": "#/orders/5"}, "it did not end on"),
+        ({"page_excludes": "milk"}, "it ended on a page with status 404"),
+    ]
+    path = task_file(*({"goal": "Go", "start_url": notes.url, **check} for check, _ in cases))
+    summary = await evaluate(path, **served(*["stop()"] * 4, f'goto("{notes.url}gone")', "stop()"))
+    assert endings(summary) == ["false claim", "error", *["false claim"] * 3]
+    for record, (_, cause) in zip(summary.records, cases, strict=True):
+        assert cause in (record.error or record.reason)
+
+
+async def test_the_cap_on_tokens_stops_a_run_that_a_higher_one_resumes(notes, task_file, served):
+    path = task_file(*[{"goal": "Go", "start_url": notes.url, "answer": "1"}] * 2)
+    for first_action, played in (('scroll("down")', []), ('stop("1")', ["passed"])):
+        stopped = await evaluate(path, max_tokens=1, **served(first_action))
+        assert (endings(stopped), stopped.out_of_tokens) == (played, True)
+        assert not stopped.folder.summary.exists()
+    resumed = await evaluate(path, **served('stop("1")'))
+    assert (endings(resumed), resumed.folder.path) == (["passed"] * 2, stopped.folder.path)
+    assert resumed.folder.summary.exists()
+
+
+async def test_a_task_that_was_edited_is_not_compared(notes, task_file, served):
+    async def run(*answers):
+        path = task_file(*({"goal": "Go", "start_url": notes.url, "answer": a} for a in answers))
+        return (await evaluate(path, **served('stop("1")'))).folder.path
+
+    first = await run("1", "2")
+    comparison = Comparison.of(first, await run("1", "1"))
+    assert (comparison.overall.pairs, comparison.changed) == (1, ["2"])
+    with pytest.raises(SetupError, match="differ in goal or checks"):
+        Comparison.of(first, await run("3"))
+
+
+async def test_an_error_gives_no_score_to_a_task_that_has_no_check(notes, task_file, served):
+    path = task_file({"task_id": 1, "intent": "Go", "start_urls": [f"{notes.url}gone"]})
+    scores = (await evaluate(path, **served("stop()"))).scores
+    assert (scores.errors, scores.unscored, scores.success) == (1, 1, None)
+
+
+async def test_a_refused_set_up_leaves_no_folder(notes, task_file):
+    path = task_file({"goal": "Go", "start_url": notes.url, "answer": "1"})
+    with pytest.raises(SetupError, match="must begin with http"):
+        await evaluate(path, model="scripted", base_url="nowhere")
+    assert not Path("runs").exists()
 
 
 async def test_a_write_is_held_unless_allowed_and_then_checked_on_another_page(

@@ -30,7 +30,7 @@ def load(name, content, globs=(), **addresses):
     ("name", "content"),
     [
         ("a.yaml", "- " + "\n  ".join(YAML)),
-        ("a.yml", "\n".join(["---", *YAML, "end_url: ~", "---"])),
+        ("a.yml", "\n".join(["---", *YAML, "end_url: ~  # none", "---"])),
         ("a.json", f'\ufeff[\r\n\t{{{JSON}, "answer": 1.10}}]'),
         ("a.jsonl", f'\n{{{JSON}, "answer": "1.10"}}\n\n'),
         ("a.CSV", f"\ufeffTitle\r\nID;Goal;Start URL;Answer;\r\n;;;\r\n007;{GOAL};{URL};1.10;\r\n"),
@@ -60,6 +60,8 @@ def test_a_task_reads_the_same_however_it_was_saved(name, content):
         ("a.yaml", GOOD.replace(URL, "file:///notes"), "line 2: start_url is 'file:///notes'"),
         ("a.yaml", GOOD.replace(URL, "__SHOP__/a"), "line 2: .* --address SHOP=URL"),
         ("a.yaml", GOOD + "  page_includes: [9/6/2025]\n", "line 4: .* write it as YYYY-MM-DD"),
+        ("a.yaml", GOOD + "  page_includes: Ref #ZZ\n", "line 4: YAML takes '#ZZ' for a comment"),
+        ("a.yaml", GOOD + "  end_url: #/orders\n", "line 4: YAML takes '#/orders' for a comment"),
         ("a.yaml", "# nothing\n", "line 1: the file has no tasks"),
         ("a.json", '[\n{"goal": "Go",}\n]', "line 2: bad JSON"),
         ("a.json", '[\n\n{"goal": "Go"}]', "line 3: the task has no start_url"),

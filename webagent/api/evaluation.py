@@ -1,10 +1,9 @@
 """Evaluate the agent on a suite, with the same parts as a single run."""
 
-import hashlib
 import json
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager, closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -19,7 +18,7 @@ from webagent.evaluation.plan import Plan
 from webagent.evaluation.report import write_report
 from webagent.evaluation.results import Record
 from webagent.evaluation.runner import Runner, jobs_left
-from webagent.evaluation.suites.suite import Label, Suite
+from webagent.evaluation.suites.suite import Label, Suite, digest
 from webagent.evaluation.summary import Summary
 from webagent.memory.retrieval import nearest
 from webagent.memory.store import Store
@@ -61,10 +60,12 @@ async def evaluate(
             RunFolder(plan.out) if plan.out else RunFolder.next_for(name, setup, plan.retry_errors)
         )
         with folder.opened(setup):
-            await evaluation.run(folder, watch or (lambda tally: None))
-            summary = Summary(folder, setup, folder.records(), time.monotonic() - began)
+            out_of_tokens = await evaluation.run(folder, watch or (lambda tally: None))
+            seconds = time.monotonic() - began
+            summary = Summary(folder, setup, folder.records(), seconds, out_of_tokens)
             write_report(summary)
-            if not summary.not_run:
+            folder.summary.unlink(missing_ok=True)
+            if summary.complete:
                 folder.summary.write_text(json.dumps(summary.as_json(), indent=2) + "\n")
     return summary
 
@@ -87,10 +88,10 @@ class _Evaluation:
             (r.site, r.instruction, r.steps) for rs in self._demonstrations.values() for r in rs
         ]
         routines = [each.model_dump_json() for rs in self._routines.values() for each in rs]
-        memory = f"{len(rows)} demonstrations ({_digest(rows, routines)})"
+        memory = f"{len(rows)} demonstrations ({digest(rows, routines)})"
         return {
             "suite": suite.name,
-            "tasks": f"{len(suite.tasks)} ({_digest(suite.content)})",
+            "tasks": f"{len(suite.tasks)} ({digest(suite.content)})",
             "seeds": f"{suite.seeds[0]}-{suite.seeds[-1]}",
             "episodes": len(suite.tasks) * len(suite.seeds),
             **settings.model_dump(mode="json", exclude=UNRECORDED),
@@ -100,7 +101,8 @@ class _Evaluation:
             "version": version("webagent"),
         }
 
-    async def run(self, folder: RunFolder, watch: Callable[[Tally], None]) -> None:
+    async def run(self, folder: RunFolder, watch: Callable[[Tally], None]) -> bool:
+        """Play what is left, and say whether the cap on tokens stopped that."""
         plan, suite, settings = self._plan, self._suite, self._settings
         records = [r for r in folder.records() if not (plan.retry_errors and r.error)]
         planned = len(suite.tasks) * len(suite.seeds)
@@ -111,19 +113,21 @@ class _Evaluation:
 
         watch(Tally(folder, planned, records))
         if not (jobs := jobs_left(suite, folder.records(), plan.retry_errors)):
-            return
+            return False
         async with open_model(settings) if self._uses_model else nullcontext() as model:
             runner = self._runner(model, folder, on_record)
             await runner.run(jobs, plan.workers or self._default_workers())
+        return runner.out_of_tokens
 
     def _runner(
         self, model: Model | None, folder: RunFolder, on_record: Callable[[Record], None]
     ) -> Runner:
         plan, settings = self._plan, self._settings
+        cap = None if settings.embedded else settings.max_tokens
         return Runner(
             open_env=self._open_env,
             make_policy=self._policy,
-            model=SharedModel(model) if model else None,
+            model=SharedModel(model, cap) if model else None,
             folder=folder,
             max_steps=settings.max_steps,
             screenshots=self._uses_model if plan.screenshots is None else plan.screenshots,
@@ -171,7 +175,3 @@ def _existing_store(settings: Settings) -> Iterator[Store | None]:
         return
     with closing(Store(settings.db)) as store:
         yield store
-
-
-def _digest(*parts: Iterable[object]) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:8]

@@ -85,7 +85,7 @@ def evaluate(
     board.show_summary(summary)
     if as_json:
         print(json.dumps(summary.as_json()))
-    raise typer.Exit(1 if summary.errors else 0)
+    raise typer.Exit(0 if summary.complete and not summary.errors else 1)
 
 
 def compare(

@@ -83,7 +83,13 @@ class Scoreboard:
             self._say(f"{scores.unscored} episodes have no check that can be made here.", "yellow")
         for error, records in list(summary.errors.items())[:ERRORS_SHOWN]:
             self._say(f"Error in {len(records)}, such as {records[0].task}: {error}", "red")
-        if summary.not_run:
+        if summary.out_of_tokens:
+            self._say(
+                f"Stopped at the cap on tokens with {summary.not_run} episodes unplayed. "
+                "The same command with a higher --max-tokens resumes.",
+                "bold red",
+            )
+        elif summary.not_run:
             self._say(
                 f"Stopped by errors with {summary.not_run} episodes left. "
                 "The same command with --retry-errors resumes.",
@@ -119,6 +125,12 @@ class Scoreboard:
         )
         for name, scores in zip(("First", "Second"), comparison.scores, strict=True):
             self._say(f"{name}: {_costs(scores)}")
+        if tasks := comparison.changed:
+            self._say(
+                f"Left out for another goal or other checks: {len(tasks)} tasks, "
+                f"such as {tasks[0]}.",
+                "yellow",
+            )
         if any(comparison.unpaired):
             self._say(
                 "Without a partner: {} and {} episodes.".format(*comparison.unpaired), "yellow"

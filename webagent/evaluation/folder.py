@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -38,7 +38,8 @@ class RunFolder:
     def opened(self, setup: Setup) -> Iterator[None]:
         """Start a run here, or take up the one that is here. No other process may join in."""
         try:
-            if self._setup.exists():
+            new_folders = [each for each in (self.path, *self.path.parents) if not each.exists()]
+            if resuming := self._setup.exists():
                 self._require_same(setup)
             elif self.path.exists() and any(self.path.glob("[!.]*")):
                 raise SetupError(f"{self.path} holds other files; name a new folder with --out")
@@ -54,6 +55,10 @@ class RunFolder:
             raise SetupError(f"cannot keep the run in {self.path}: {error.strerror}") from None
         try:
             yield
+        except SetupError:
+            if not (resuming or self._whole_lines()):
+                self._remove(new_folders)
+            raise
         finally:
             self._lock.release()
 
@@ -85,6 +90,14 @@ class RunFolder:
     def transcript(self, record: Record) -> Transcript | None:
         path = self._transcript(record.number)
         return Transcript.model_validate_json(path.read_bytes()) if path.exists() else None
+
+    def _remove(self, folders: list[Path]) -> None:
+        """Leave nothing of a run that was refused before its first episode ended."""
+        for file in (self._setup, self._results, Path(self._lock.lock_file)):
+            file.unlink(missing_ok=True)
+        with suppress(OSError):  # something else has been put there
+            for folder in (self._transcript(0).parent, *folders):
+                folder.rmdir()
 
     def _transcript(self, number: int) -> Path:
         return self.path / "transcripts" / f"{number}.json"

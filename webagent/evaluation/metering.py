@@ -10,10 +10,16 @@ from webagent.models.model import Message, Model, Scorer, Usage
 class SharedModel:
     """A served model answers many episodes at once; one in this process takes them in turn."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, max_tokens: int | None = None) -> None:
         self._model = model
+        self._max_tokens = max_tokens
         self._turn = asyncio.Lock() if isinstance(model, Scorer) else nullcontext()
         self._billed = model.usage
+
+    @property
+    def spent(self) -> bool:
+        """Whether it has reached the cap, past which it refuses to answer."""
+        return self._max_tokens is not None and self._model.usage.tokens >= self._max_tokens
 
     def share(self) -> Model:
         """The same model, whose `usage` counts only what is asked through it."""

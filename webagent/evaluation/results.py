@@ -29,6 +29,10 @@ class Record(Saved):
     seed: int
     group: str
     split: str | None = None
+    definition: str | None = None
+    """A digest of the task's goal and checks, so that an edited task is not taken for the same."""
+    checkable: bool = True
+    """Whether a check made here could have passed it."""
     goal: str = ""
     claim: Claim | None = None
     """What the agent said with `stop` or `give_up`. A page that ends the episode is no claim."""
@@ -37,7 +41,7 @@ class Record(Saved):
     """What the site's check gave: above 0 is a success and 1 a strict one. None: no verdict."""
     reason: str = ""
     error: str | None = None
-    """The fault of the browser, the site or the model. The episode counts as a failure."""
+    """The fault of the browser, the site or the model. A checkable episode then fails."""
     earlier_errors: tuple[str, ...] = ()
     """Those of the attempts that this one replaces."""
     steps: int = 0
@@ -59,7 +63,7 @@ class Record(Saved):
 
     @property
     def scored(self) -> bool:
-        return self.ending != "unscored"
+        return self.checkable if self.ending == "error" else self.ending != "unscored"
 
     @property
     def success(self) -> bool:

@@ -73,6 +73,8 @@ class Runner:
     """Of this split only the scores are kept, so that nobody tunes on its failures."""
     redact: Callable[[str], str]
     on_record: Callable[[Record], None]
+    out_of_tokens: bool = field(default=False, init=False)
+    """Whether the cap on tokens has left episodes to be played."""
     _errors_in_a_row: int = field(default=0, init=False)
 
     async def run(self, jobs: Sequence[Job], workers: int) -> None:
@@ -91,6 +93,8 @@ class Runner:
             for job in (job for batch in batches for job in batch):
                 if self._errors_in_a_row >= ERRORS_IN_A_ROW:
                     return
+                if self._stops_at_cap():
+                    return
                 play = _Play(self.model.share() if self.model else None)
                 try:
                     await self._play(job, stage, play)
@@ -101,8 +105,14 @@ class Runner:
                 except Exception as fault:  # whatever broke, it is counted and the run goes on
                     play.error = repr(fault)
                     await stage.aclose()
+                if play.episode and play.episode.failure and self._stops_at_cap():
+                    return  # no fault of the agent's, so it is played anew on resuming
                 self._errors_in_a_row = self._errors_in_a_row + 1 if play.error else 0
                 self._keep(job, play)
+
+    def _stops_at_cap(self) -> bool:
+        self.out_of_tokens = self.model is not None and self.model.spent
+        return self.out_of_tokens
 
     async def _play(self, job: Job, stage: Stage, play: _Play) -> None:
         attempt = await job.task.begin(stage, job.seed, self.folder.path)
@@ -149,6 +159,8 @@ class Runner:
             seed=job.seed,
             group=label.group,
             split=label.split,
+            definition=label.definition,
+            checkable=label.checkable,
             claim=claim,
             reward=play.score.reward,
             error=play.error and self.redact(play.error),

@@ -62,7 +62,7 @@ class Scores:
     @classmethod
     def of(cls, records: Sequence[Record]) -> Self:
         endings = Counter(record.ending for record in records)
-        scored = len(records) - endings["unscored"]
+        scored = sum(record.scored for record in records)
         strict, successes = endings["passed"], endings["passed"] + endings["partial"]
         return cls(
             episodes=len(records),
@@ -73,7 +73,7 @@ class Scores:
             false_claims=endings["false claim"],
             errors=endings["error"],
             retried_errors=sum(len(record.earlier_errors) for record in records),
-            unscored=endings["unscored"],
+            unscored=len(records) - scored,
             steps=sum(record.steps for record in records),
             failed_actions=sum(record.failed_actions for record in records),
             model_calls=sum(record.model_calls for record in records),

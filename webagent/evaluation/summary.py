@@ -18,6 +18,11 @@ class Summary:
     records: Sequence[Record]
     seconds: float
     """On the clock, since the run was last taken up."""
+    out_of_tokens: bool = False
+
+    @property
+    def complete(self) -> bool:
+        return not (self.not_run or self.out_of_tokens)
 
     @property
     def scores(self) -> Scores:
@@ -49,6 +54,7 @@ class Summary:
         return {
             **asdict(self.scores),
             "not_run": self.not_run,
+            "out_of_tokens": self.out_of_tokens,
             "seconds": round(self.seconds, 2),
             "folder": str(self.folder.path),
             "report": str(self.folder.report),
@@ -70,6 +76,8 @@ class Comparison:
     """Each run's figures over the paired episodes."""
     settings: dict[str, tuple[Any, Any]]
     """Those that differ."""
+    changed: list[str]
+    """The tasks that are left out because their goal or checks differ between the runs."""
 
     @classmethod
     def of(cls, first: Path, second: Path) -> Self:
@@ -82,6 +90,10 @@ class Comparison:
         ours, theirs = a.records(), b.records()
         partners = {(record.task, record.seed): record for record in theirs if record.scored}
         paired = [r for r in ours if r.scored and (r.task, r.seed) in partners]
+        changed = sorted({r.task for r in paired if _differ(r, partners[r.task, r.seed])})
+        paired = [r for r in paired if not _differ(r, partners[r.task, r.seed])]
+        if changed and not paired:
+            raise SetupError(f"the runs' tasks, such as {changed[0]}, differ in goal or checks")
         if not paired:
             raise SetupError("the runs have no scored episode of the same task and seed")
 
@@ -95,8 +107,15 @@ class Comparison:
             (len(ours) - len(paired), len(theirs) - len(paired)),
             (Scores.of(paired), Scores.of([partner for _, partner in pairs(paired)])),
             settings,
+            changed,
         )
 
     def as_json(self) -> dict[str, Any]:
         whole = asdict(self)
         return {**whole.pop("overall"), **whole}
+
+
+def _differ(first: Record, second: Record) -> bool:
+    """A sealed episode, or one that never began, has no goal to go by."""
+    known = (first.definition, second.definition), (first.goal, second.goal)
+    return any(ours and theirs and ours != theirs for ours, theirs in known)

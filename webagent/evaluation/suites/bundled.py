@@ -11,7 +11,7 @@ from envs import tasks
 from envs.sites.miniwob import MiniWoB, miniwob_tasks
 from webagent.episode import Episode
 from webagent.evaluation.stage import Stage
-from webagent.evaluation.suites.suite import Attempt, Label, Score, Suite, select
+from webagent.evaluation.suites.suite import Attempt, Label, Score, Suite, digest, select
 from webagent.settings import EVALUATION_SEEDS
 
 REAL_TIME_TASKS = {"button-delay", "chase-circle", "hover-shape", "moving-items", "simon-says"}
@@ -63,7 +63,9 @@ class _SitesTask:
 
     @property
     def label(self) -> Label:
-        return Label(self.task.id, self.task.template, self.task.sites, self.task.split)
+        task = self.task
+        definition = digest(task.goal, task.terms.answer, task.terms.path)
+        return Label(task.id, task.template, task.sites, task.split, definition)
 
     async def begin(self, stage: Stage, seed: int, run_folder: Path) -> Attempt:
         trial = self.task.set_up({name: await stage.site(name) for name in self.task.sites})

@@ -17,6 +17,8 @@ from envs import SetupError
 MAX_BYTES = 10_000_000
 DELIMITERS = ",;\t|"
 GAP = re.compile(r"\s*")
+CUT_OFF = re.compile(r"[ \t]+(#[^\s#]{1,40})")
+"""A comment to YAML, but with no space after its sign more likely a part of the value."""
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -117,6 +119,10 @@ def _yaml(text: str) -> Iterator[Located]:
 
 def _scalars(node: yaml.Node, within_list: bool = False) -> Any:
     if isinstance(node, yaml.ScalarNode):
+        end = node.end_mark
+        if not node.style and (lost := CUT_OFF.match(end.buffer or "", end.index)):
+            advice = "quote the value, or put a space after the #"
+            raise _Malformed(end.line + 1, f"YAML takes {lost[1]!r} for a comment; {advice}")
         return None if not node.style and node.value in ("~", "null") else node.value
     if isinstance(node, yaml.SequenceNode) and not within_list:
         return [_scalars(item, within_list=True) for item in node.value]

@@ -15,6 +15,7 @@ from envs import (
     Dialog,
     Goto,
     Site,
+    SiteUnavailable,
     SwitchTab,
     site_key,
 )
@@ -37,6 +38,11 @@ class Reading:
     selector: str = "body"
     property: str = ""
     """By default, what a person sees in the element."""
+    refuses_error_page: bool = False
+
+
+class _Unreadable(Exception):
+    """The page is not one on which the check could pass."""
 
 
 @dataclass(frozen=True)
@@ -58,11 +64,14 @@ class LiveTask:
     user_answer: str | None = None
     unchecked: str | None = None
     """Why the task has no verdict even if the conditions hold."""
+    definition: str | None = None
 
     @property
     def label(self) -> Label:
         sites = tuple(dict.fromkeys(map(site_key, self.urls)))
-        return Label(self.id, self.group or self.id, sites)
+        return Label(
+            self.id, self.group or self.id, sites, None, self.definition, not self.unchecked
+        )
 
     async def begin(self, stage: Stage, seed: int, run_folder: Path) -> Attempt:
         site = _ReadableSite(self.urls)
@@ -72,12 +81,15 @@ class LiveTask:
             told = {"status": episode.status, "answer": episode.answer, "url": episode.seen.url}
             for condition in sorted(self.conditions, key=_leaves_page):
                 subject = condition.subject
-                text = (
-                    told[subject]
-                    if isinstance(subject, str)
-                    else await site.read(stage.env, subject)
-                )
-                if text is None or not condition.holds(text):
+                try:
+                    text = (
+                        told[subject]
+                        if isinstance(subject, str)
+                        else await site.read(stage.env, subject)
+                    )
+                except _Unreadable as cause:
+                    return Score(0, str(cause))
+                if not condition.holds(text):
                     return Score(0, condition.otherwise)
             return Score(None, self.unchecked) if self.unchecked else Score(1, "as asked")
 
@@ -107,8 +119,9 @@ class _ReadableSite(Site):
         super().__init__(urls[0])
         self.other_urls = urls[1:]
         self._reading = Reading()
+        self._status = 0
 
-    async def read(self, env: BrowserEnv, reading: Reading) -> str | None:
+    async def read(self, env: BrowserEnv, reading: Reading) -> str:
         seen = await env.observe()
         if seen.dialog is not None:
             await env.step(Dialog(False))
@@ -123,12 +136,20 @@ class _ReadableSite(Site):
                 raise BrowserFailure(f"the check could not open {reading.url}: {seen.error}")
         self._reading = reading
         check = await env.check()
-        return check.records if check else None
+        if reading.refuses_error_page and self._status >= 400:
+            if reading.url:
+                raise SiteUnavailable(f"check_url {reading.url} answers with status {self._status}")
+            raise _Unreadable(f"it ended on a page with status {self._status}")
+        if check is None:
+            raise _Unreadable(f"nothing on the page matches {reading.selector}")
+        return check.records
 
     async def check(self, page: SitePage) -> Check | None:
         reader = Path(__file__).with_name("read_page.js").read_text(encoding="utf-8")
         arguments = json.dumps([self._reading.selector, self._reading.property])
-        text = await page.evaluate(f"{reader.strip().removesuffix(';')}(...{arguments})")
+        self._status, text = await page.evaluate(
+            f"{reader.strip().removesuffix(';')}(...{arguments})"
+        )
         return None if text is None else Check(records=text)
 
 

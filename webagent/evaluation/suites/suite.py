@@ -1,5 +1,7 @@
 """What the runner needs from a task, whichever suite it is of."""
 
+import hashlib
+import json
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -38,6 +40,9 @@ class Label:
     sites: tuple[str, ...]
     """The names under which its sites' memory is kept."""
     split: str | None = None
+    definition: str | None = None
+    """A digest of its goal and checks."""
+    checkable: bool = True
 
 
 class Task(Protocol):
@@ -58,6 +63,10 @@ class Suite:
     """Set where a protocol prescribes it."""
     live: bool = False
     records_traffic: bool = False
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:8]
 
 
 def select(ids: Sequence[str], globs: Sequence[str]) -> set[str]:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
@@ -15,7 +16,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from envs.tasks.answers import mentions, states, url_matches
 from webagent.evaluation.suites.entries import Entry, read_entries
 from webagent.evaluation.suites.live import PLACEHOLDER, Addresses, Condition, LiveTask, Reading
-from webagent.evaluation.suites.suite import Suite, select
+from webagent.evaluation.suites.suite import Suite, digest, select
 from webagent.evaluation.suites.webarena import webarena_task
 from webagent.settings import MAX_GOAL_CHARACTERS
 
@@ -88,7 +89,7 @@ def _own_task(id: str, entry: Entry, sites: Addresses) -> LiveTask:
     def address(name: str) -> str | None:
         text: str | None = getattr(fields, name)
         if text and not PLACEHOLDER.match(text):
-            text = urljoin(urls[0], text) if text.startswith(("/", "?")) else text
+            text = urljoin(urls[0], text) if text.startswith(("/", "?", "#")) else text
         return text and sites.url(text, entry, name)
 
     reading = Reading(address("check_url"), _selector(fields, entry))
@@ -102,7 +103,9 @@ def _own_task(id: str, entry: Entry, sites: Addresses) -> LiveTask:
         raise entry.fault("check_url and selector need page_includes or page_excludes")
     status = "infeasible" if fields.impossible else "done"
     ending = Condition("status", status.__eq__, f"it did not end as {status}")
-    return LiveTask(id, fields.goal, urls, [ending, *conditions], fields.group, fields.user_answer)
+    task = LiveTask(id, fields.goal, urls, [ending, *conditions], fields.group, fields.user_answer)
+    terms = fields.model_dump(exclude={"id", "group", "notes"}, exclude_defaults=True)
+    return replace(task, definition=digest(terms))
 
 
 def _selector(fields: _Fields, entry: Entry) -> str:
@@ -123,8 +126,10 @@ def _conditions(fields: _Fields, end_url: str | None, page: Reading) -> Iterator
     if end_url:
         is_there = partial(url_matches, expected=end_url)
         yield Condition("url", is_there, f"it did not end on {end_url}")
+    page = replace(page, refuses_error_page=page.url is not None)
     for text in fields.page_includes:
         yield Condition(page, partial(mentions, expected=text), f"the page lacks {text}")
+    page = replace(page, refuses_error_page=True)  # which would lack almost anything
     for text in fields.page_excludes:
         yield Condition(page, partial(_lacks, unwanted=text), f"the page still shows {text}")
 

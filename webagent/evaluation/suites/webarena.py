@@ -21,7 +21,7 @@ from webagent.episode import Episode
 from webagent.evaluation.stage import Stage
 from webagent.evaluation.suites.entries import Entry
 from webagent.evaluation.suites.live import Addresses, Condition, LiveTask, Reading
-from webagent.evaluation.suites.suite import Attempt, Score
+from webagent.evaluation.suites.suite import Attempt, Score, digest
 from webagent.memory.records import without_passwords
 
 RESPONSES = "webarena"
@@ -90,6 +90,11 @@ class _WebArenaTask(LiveTask):
 
 
 def webarena_task(id: str, entry: Entry, sites: Addresses) -> LiveTask:
+    terms = [entry.values.get(name) for name in ("intent", "start_url", "start_urls", "eval")]
+    return replace(_read_task(id, entry, sites), definition=digest(terms))
+
+
+def _read_task(id: str, entry: Entry, sites: Addresses) -> LiveTask:
     if "start_urls" in entry.values:
         verified = entry.read_as(_Verified)
         urls = [sites.url(url, entry, "start_urls") for url in verified.start_urls]
@@ -184,6 +189,7 @@ def _is_under(url: str, pages: list[str]) -> bool:
     found = urlsplit(url)
     return any(
         (found.netloc + found.path).startswith(page.netloc + page.path.rstrip("/"))
+        and found.fragment.startswith(page.fragment)
         and set(parse_qsl(page.query)) <= set(parse_qsl(found.query))
         for page in map(urlsplit, pages)
     )
