@@ -19,7 +19,7 @@ def in_days(days):
 async def test_the_first_run_learns_the_site_and_makes_exactly_the_booking(first_visit):
     db, events = first_visit
     result = events[-1]
-    assert any(isinstance(event, Progress) for event in events)
+    assert [event for event in events if isinstance(event, Progress)][-1].kept > 2
     assert result.status == "done"
     assert result.check.records in {
         f"1 booking: SFO to {airport} on {in_days(14)}, Economy, 1 passenger"
@@ -42,13 +42,26 @@ async def test_the_first_run_learns_the_site_and_makes_exactly_the_booking(first
             "Reserve two business-class seats into Miami out of Seattle",
             f"SEA to MIA on {in_days(14)}, Business, 2 passengers",
         ),
-        ("business trip to Denver from Austin", f"AUS to DEN on {in_days(14)}, Economy, 1 "),
+        (
+            "Business trip to Denver from Austin, the company only pays for coach",
+            f"AUS to DEN on {in_days(14)}, Economy, 1 ",
+        ),
+        (
+            "The show in Miami opens in 9 days, so book me there from Boston in 8 days, biz",
+            f"BOS to MIA on {in_days(8)}, Business, 1 ",
+        ),
     ],
 )
 async def test_a_later_run_binds_a_freely_worded_goal(first_visit, goal, booked):
     events = [event async for event in Agent(db=first_visit[0]).stream(goal)]
     assert not any(isinstance(event, Progress) for event in events)
     assert events[-1].check.records.startswith(f"1 booking: {booked}")
+
+
+async def test_a_fields_label_is_not_taken_for_one_of_its_options(first_visit):
+    goal = "Book a flight from Boston to Denver, seat preference Window"
+    result = await Agent(db=first_visit[0]).run(goal)
+    assert "Seat preference: Window\nAssumed" in result.answer
 
 
 async def test_the_cheapest_is_chosen_among_the_results(first_visit):

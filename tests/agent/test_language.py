@@ -119,6 +119,7 @@ def test_times_of_day(text, expected):
         ("for my parents", 2),
         ("for my boss", 1),
         ("both of us", 2),
+        ("a couple of coworkers and myself", 3),
         ("just me", 1),
         ("with my wife, so 2 seats", 2),
         ("we need a room", None),

@@ -90,6 +90,8 @@ class Agent:
                     async for progress in self._learn(job, model, FIRST_VISIT):
                         yield progress
                     await job.env.reset(job.seed)
+                elif settings.url and not job.store.counts().get(settings.site_name):
+                    yield Notice("Nothing is learnt here yet, so it can only guess; see `learn`.")
             async for event in await stack.enter_async_context(
                 aclosing(self._attempt(job, model, goal))
             ):

@@ -25,7 +25,8 @@ PERSON = (
     r"|girlfriend|boyfriend|fianc[eé]e?|mother|father|mom|mum|dad|grand[mp]a|boss|family|team|gf|bf"
 )
 _MEMBER = (
-    rf"\b(?:(?P<self>me|myself|I)|(?:(?:my|our|his|her|an?)\s+)?(?:(?P<count>{WHOLE})\s*)?"
+    r"\b(?:(?P<self>me|myself|I)|(?:(?:my|our|his|her|an?)\s+)?"
+    rf"(?:(?P<count>{WHOLE}|couple\sof)\s*)?"
     rf"(?:(?!and\b|for\b|to\b)[a-z]+\s)??(?P<who>{PERSON}|{PLACES}))\b(?!['’]s)"
 )
 MEMBER = re.compile(_MEMBER, re.IGNORECASE)
@@ -38,7 +39,8 @@ TOTAL = re.compile(
     re.IGNORECASE,
 )
 PARTY_WORD = re.compile(
-    rf"(?<![a-z])(?:{WHOLE}|{PERSON}|{PLACES}|party|group|total|x)(?![a-z])|\d+", re.IGNORECASE
+    rf"(?<![a-z])(?:{WHOLE}|{PERSON}|{PLACES}|party|group|couple|pair|total|x)(?![a-z])|\d+",
+    re.IGNORECASE,
 )
 ALONG = re.compile(r"\b(?:with|w/|bring(?:ing)?|tak(?:e|ing))\s$")
 MET_THERE = re.compile(
@@ -115,7 +117,7 @@ def _parties(text: str) -> list[HeadCount]:
 
 def _size(member: re.Match[str]) -> int | None:
     if member["count"]:
-        return int(number(member["count"]))
+        return 2 if member["count"].lower() == "couple of" else int(number(member["count"]))
     who = (member["who"] or "").lower()
     if who in ("parents", "grandparents"):
         return 2

@@ -16,6 +16,10 @@ EXCEPTION = re.compile(
     re.IGNORECASE,
 )
 
+REASON = re.compile(r"(?:^|(?<=[.!?]))[^.!?]*(?=,\sso\s)|\bbecause\b[^,.!?]*", re.IGNORECASE)
+"""A clause that says why something is wanted, not what."""
+INFORMAL = {"biz": "business", "lg": "large", "med": "medium", "sm": "small", "std": "standard"}
+
 _FUNCTION_WORDS = """
 a about after all also am an and any anything are around as at be been before being between both
 but by can could d did do does dont each for from get gets getting go going gonna got gotta had has

@@ -111,6 +111,7 @@ class RoutinePolicy(Procedure):
                 self._check_took_effect()
                 if option := best_suggestion(wording.text, suggestions(self.episode.steps[-1])):
                     plan.request.claim([wording])
+                    plan.picked += (option.name,)
                     yield self._do(Click(option.ref), f"The site offers this for “{wording.text}”.")
                     self._check_took_effect()
                     self._used.append(f"{field.name}: {self._shown(field) or option.name}")

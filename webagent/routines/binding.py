@@ -89,6 +89,9 @@ class Binding:
     async def _dates(self, fields: list[Field]) -> None:
         found = {each.span: each.readings for each in find_dates(self.request.text, self._today)}
         spans = self.request.free(found)
+        if len(asked_for := self.request.outside_reasons(spans)) >= max(1, len(fields)):
+            self.request.claim(span for span in spans if span not in asked_for)
+            spans = asked_for
         clear = [span for span in spans if found[span]]
         if len(fields) == len({found[span] for span in spans}) == 1:
             self.request.claim(spans[1:])  # the same day, said twice

@@ -21,7 +21,7 @@ KIND_ODDS, VERB_ODDS = 4.0, 1.0
 async def doubt(plan: Plan, seen: Observation) -> str | None:
     """The question to put to the user, if there is one."""
     foreign = foreign_words(plan.request, plan.routine)
-    if unmet := await _unmet_demands(plan, foreign, seen):
+    if unmet := await _unmet_demands(plan, foreign, " ".join([seen.text, *plan.picked])):
         listed = " or ".join(f"“{span.text}”" for span in _merged(plan.request.text, unmet))
         return f"I found no place for {listed}. Go ahead without it?"
     if not await _is_an_order(plan, foreign):
@@ -29,12 +29,12 @@ async def doubt(plan: Plan, seen: Observation) -> str | None:
     return None
 
 
-async def _unmet_demands(plan: Plan, foreign: list[Span], seen: Observation) -> list[Span]:
+async def _unmet_demands(plan: Plan, foreign: list[Span], shown: str) -> list[Span]:
     request, text = plan.request, plan.request.text
     dates = [mention.span for mention in find_dates(text, plan.today)]
     return [
         *request.free([*dates, *find(CLOCK, text), *find(QUANTITY, text)]),
-        *(name for name in await request.names(plan.model) if not mentions(seen.text, name.text)),
+        *(name for name in await request.names(plan.model) if not mentions(shown, name.text)),
         *await _kinds(plan, foreign),
         *(word for word in foreign if _is_added_on(text, word)),
     ]
@@ -73,7 +73,9 @@ async def _is_an_order(plan: Plan, foreign: list[Span]) -> bool:
     if holds_back(text) or (opening and opening in foreign and await _is_verb(plan, opening)):
         return False
     imperative = opening is not None and stem(opening.text) in LIGHT_VERBS
-    return imperative or voices_desire(text) or len(foreign) <= TERSE
+    # Nobody gives a form's optional details in passing.
+    detailed = any(field.value and plan.value(field) for field in plan.routine.fields)
+    return imperative or voices_desire(text) or detailed or len(foreign) <= TERSE
 
 
 async def _is_verb(plan: Plan, word: Span) -> bool:

@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 from webagent.forms import NO, YES, Field
 from webagent.language.words import (
     CLAUSE,
+    INFORMAL,
     NEGATION,
     QUOTED,
     WORD,
@@ -24,10 +25,11 @@ from webagent.models.model import Scorer
 from webagent.routines.copying import likeliest_option
 from webagent.routines.request import Request
 
-SAME_SENSE = -2.0
-OTHER_SENSE = -4.5
-"""Log odds of the request with a sibling option in the word's place."""
+IN_CLAUSE, BEFORE_NOUN = (-4.5, -2.0), (-0.75, 1.5)
+"""Log odds for a sibling option in a word's place: below the first the word has another sense,
+and from the second on it is the option."""
 CONDITION = re.compile(r"\b(?:if|when|while|unless)\b", re.IGNORECASE)
+POSSESSIVE = re.compile(r"\b(?:my|our|his|her|their)\s$", re.IGNORECASE)
 PREDICATE = re.compile(r"(?:^|(?:['’]s|\b(?:is|be|it|as|very|quite|really))\s)$", re.IGNORECASE)
 MISSPELT = 0.8
 SIBLINGS_TRIED = 4
@@ -46,12 +48,12 @@ async def read_choice(model: Scorer, request: Request, field: Field) -> Reading 
     found = _named_options(request, field)
     refused = {option for option, span in found if is_negated(request.text, span)}
     named = [
-        (await _sense(model, request, field, option, span), option, span)
+        (await _is_meant(model, request, field, option, span), option, span)
         for option, span in found
         if option not in refused
     ]
-    meant = {option: span for sense, option, span in named if sense >= SAME_SENSE}
-    unsure = {option for sense, option, _ in named if sense >= OTHER_SENSE} - {field.value}
+    meant = {option: span for sense, option, span in named if sense}
+    unsure = {option for sense, option, _ in named if sense is not False} - {field.value}
     if len(meant) == 1 and unsure <= meant.keys():
         return Reading(next(iter(meant)), tuple(meant.values()))
     if not field.value and len({option for _, option, _ in named}) == 1:
@@ -97,7 +99,8 @@ def _named_options(request: Request, field: Field) -> list[tuple[str, Span]]:
     for word in request.words() if 0 < len(field.options) <= MAX_RANKED_OPTIONS else ():
         nearest = max(field.options, key=lambda option: likeness(word.text, [option]))
         needed = max(SYNONYM, likeness(word.text, [field.name]))
-        if likeness(word.text, [nearest]) >= needed and not word.overlaps(s for _, s in found):
+        fresh = _says_more(word, field) and not word.overlaps(span for _, span in found)
+        if fresh and likeness(word.text, [nearest]) >= needed:
             found.append((nearest, word))
     return found
 
@@ -108,15 +111,17 @@ def _spells(text: str, label: str) -> bool:
     return len(typed) == len(wanted) and all(
         (len(a) > 3 and b.startswith(a))
         or (a[0] == b[0] and len(b) > 4 and SequenceMatcher(None, a, b).ratio() >= MISSPELT)
-        or a == b
+        or b in (a, INFORMAL.get(a))
         for a, b in zip(typed, wanted, strict=True)
     )
 
 
-async def _sense(model: Scorer, request: Request, field: Field, option: str, span: Span) -> float:
+async def _is_meant(
+    model: Scorer, request: Request, field: Field, option: str, span: Span
+) -> bool | None:
     """Is the word meant as the option? Then the request reads as well with a sibling in its place.
 
-    "A large coffee" could have been "a small coffee"; "by and large" could not.
+    "A large coffee" could have been "a small coffee"; "by and large" could not. None if unclear.
     """
     clause = next((each for each in find(CLAUSE, request.text) if span.overlaps([each])), span)
     before = request.text[clause.start : span.start].lstrip()
@@ -125,13 +130,23 @@ async def _sense(model: Scorer, request: Request, field: Field, option: str, spa
     alone = not after and PREDICATE.search(before)
     labelled = request.follows_label(span, field.name) or stems(after)[:1] == stems(field.name)[:1]
     if alone or labelled or " " in span.text or not siblings:
-        return 0.0
-    variants = [f" {before}{each.lower()}{after}\n" for each in (span.text, *siblings)]
+        return True
+    words = [each.lower() for each in (option, *siblings)]
+    noun = next((word for word in request.words() if word.start == span.end + 1), None)
+    if after and noun and noun not in await request.names(model):
+        (low, high), variants = BEFORE_NOUN, [(f" {w}", f" {noun.text.lower()}") for w in words]
+    elif field.value and not _spells(span.text, option) and not mentions(span.text, option):
+        return False  # a mere synonym in passing is too little to change a default
+    else:
+        (low, high), variants = IN_CLAUSE, [("", f" {before}{w}{after}\n") for w in words]
     contexts = ["Request:", f"{field.name}: {', '.join(field.options)}\nRequest:"]
-    scores = await model.score([(context, each) for context in contexts for each in variants])
+    scores = await model.score([(c + head, rest) for c in contexts for head, rest in variants])
     halves = scores[: len(variants)], scores[len(variants) :]
     odds = sum(max(others) - own for own, *others in halves) / len(halves)
-    return odds if after else max(odds, OTHER_SENSE)  # it describes nothing else, so it may count
+    # At the end of a clause it describes nothing else, so it may count whatever the odds.
+    if odds < low and after:
+        return False
+    return True if odds >= high and not POSSESSIVE.search(before) else None
 
 
 async def _implied(model: Scorer, request: Request, field: Field) -> Reading | None:

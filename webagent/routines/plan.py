@@ -30,6 +30,8 @@ class Plan:
     readings: dict[str, Reading]
     wishes: list[Wish]
     today: date
+    picked: tuple[str, ...] = ()
+    """The suggestions that were taken for its values."""
 
     def value(self, field: Field) -> str | None:
         reading = self.readings.get(field.name)

@@ -6,7 +6,16 @@ from itertools import groupby
 
 from webagent.forms import Field
 from webagent.language.direction import direction_marked, direction_of_label
-from webagent.language.words import WORD, Span, content_stems, find, is_content, stem, stretches
+from webagent.language.words import (
+    REASON,
+    WORD,
+    Span,
+    content_stems,
+    find,
+    is_content,
+    stem,
+    stretches,
+)
 from webagent.models.model import Scorer
 
 NAME_ODDS = 2.5
@@ -25,6 +34,10 @@ class Request:
 
     def free(self, spans: Iterable[Span]) -> list[Span]:
         return [span for span in spans if not span.overlaps(self.claimed)]
+
+    def outside_reasons(self, spans: Iterable[Span]) -> list[Span]:
+        reasons = find(REASON, self.text)
+        return [span for span in spans if not span.overlaps(reasons)]
 
     def words(self) -> list[Span]:
         """The words that carry meaning and are not yet accounted for."""
