@@ -36,6 +36,7 @@ def readings(text, today=WEDNESDAY):
         ("a table for 2 March 5", "2027-03-05"),
         ("3 May 2 adults", "2027-05-03"),
         ("5 March first class", "2027-03-05"),
+        ("on Christmas Eve", "2027-12-24"),
         ("tonight", "2027-01-06"),
         ("tmrw", "2027-01-07"),
         ("the day after tomorrow", "2027-01-08"),
@@ -128,6 +129,8 @@ def test_times_of_day(text, expected):
         ("taking my three kids", 4),
         ("staying with my sister", None),
         ("me and Sam", None),
+        ("book my parents in", 2),
+        ("my parents need a room", None),
         ("2 tickets for three people", None),
     ],
 )

@@ -33,6 +33,15 @@ ON = rf"(?:(?P<weekday>{WEEKDAY})\.?,?\s)?"
 TOMORROW = r"(?:tomorrow|tomorow|tmrw?|tmw)"
 LENGTH = rf"(?:(?:(?P<count>{WHOLE})|an?|the)\s)?(?P<unit>day|week|fortnight|month)s?"
 
+HOLIDAYS = {
+    "valentine['’]?s day": "feb 14",
+    "halloween": "oct 31",
+    "christmas eve": "dec 24",
+    "christmas day": "dec 25",
+    "new year['’]?s eve": "dec 31",
+    "new year['’]?s day": "jan 1",
+}
+
 _PATTERNS = [
     ON + r"(?P<iso>\d{4}[-/.]\d{1,2}[-/.]\d{1,2})",
     ON + r"(?P<numeric>\d{1,2}([-/.])\d{1,2}\3(?:\d{4}|\d\d)|\d{1,2}/\d{1,2})",
@@ -40,6 +49,7 @@ _PATTERNS = [
     rf"(?!\s?(?:{PERSON}|{PLACES}|of us))){YEAR}",
     ON + rf"(?P<month>{MONTH})\.?[-\s]?(?:the\s)?(?P<day>{DAY}){YEAR}",
     ON + rf"(?:on\s)?the\s(?P<day>{ORDINAL})(?:\sof\s(?P<which>this|next)\smonth|(?<=\d..))",
+    rf"(?<=on\s)(?P<holiday>{'|'.join(HOLIDAYS)})",
     rf"(?:in\s)?{LENGTH}\s(?:from|after)\s(?P<base>now|today|{TOMORROW}|{WEEKDAY})",
     rf"in\s(?:exactly\s)?(?!the){LENGTH}",
     rf"(?P<base>today|tonight|this(?=\s(?:morning|afternoon|evening))|{TOMORROW})",
@@ -101,6 +111,8 @@ def _readings(parts: dict[str, str], today: date) -> tuple[date, ...]:
 
 
 def _calendar(parts: dict[str, str], today: date) -> list[date | None]:
+    if name := parts.get("holiday"):
+        return [_parse(day, today) for holiday, day in HOLIDAYS.items() if re.match(holiday, name)]
     if "iso" in parts:
         return [_parse(parts["iso"], today, "YMD")]
     if "numeric" in parts:

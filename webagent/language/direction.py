@@ -20,6 +20,10 @@ def direction_of_label(label: str) -> Direction | None:
     return found[0] if len(found) == 1 else None
 
 
+def precedes_goal(after: str) -> bool:
+    return bool(re.match(r"\s*(?:to\s|-|>|→)", after, re.IGNORECASE))
+
+
 def direction_marked(before: str) -> Direction | None:
     """The role that these words give to what comes right after them."""
     if ARROW.search(before):

@@ -43,6 +43,7 @@ PARTY_WORD = re.compile(
     re.IGNORECASE,
 )
 ALONG = re.compile(r"\b(?:with|w/|bring(?:ing)?|tak(?:e|ing))\s$")
+BENEFICIARY = re.compile(r"\b(?:for|book|get|put|send|register|enrol|sign up)\s$")
 MET_THERE = re.compile(
     r"\b(?:visit|see|meet|join|stay|spend|be|here|up|time|dinner|lunch|interview)(?:ing)?"
     r"\s(?:(?:\w+\s){0,2}with\s)?$"
@@ -50,7 +51,7 @@ MET_THERE = re.compile(
 PAIR = re.compile(r"\b(?:both of us|us both|(?:a|as a) couple\b(?! of)|a pair of)", re.IGNORECASE)
 ALONE = re.compile(r"\b(?:just me|only me|solo|alone|by myself|on my own)\b", re.IGNORECASE)
 COMPANY = re.compile(
-    rf"\b(?:we|(?-i:us))\b|\b(?:with|w/|bring(?:ing)?|tak(?:e|ing))\s(?:\w+\s){{1,3}}?(?:{PERSON})\b"
+    rf"\b(?:we|both|(?-i:us))\b|\b(?:with|w/|bring(?:ing)?|tak(?:e|ing))\s(?:\w+\s){{1,3}}?(?:{PERSON})\b"
     rf"|\b(?:and|plus)\s(?:I|me|myself)\b(?=\s*(?:$|[,.]|are\b|from\b))|\bme\s?(?:(?:and|n|plus)\b|[&+])"
     rf"|\b(?:{PERSON})\s(?:is|are)\s(?:also\s)?(?:coming|joining)\b",
     re.IGNORECASE,
@@ -107,11 +108,13 @@ def _parties(text: str) -> list[HeadCount]:
         along = bool(ALONG.search(before)) and not any(member["self"] for member in members)
         if len(members) > 1 and any(member["self"] for member in members[:-1]):
             people = members  # "me and 2 guests"
-        on_behalf = before.endswith("for ") and people and people[0]["who"]
+        on_behalf = BENEFICIARY.search(before) and people and people[0]["who"]
         if len(people) > 1 or counted or on_behalf or (along and people):
             sizes = [_size(member) for member in people]
             total = None if None in sizes else along + sum(filter(None, sizes))
             parties.append(HeadCount(total, [Span.of(member) for member in people]))
+        elif people and _size(people[0]) != 1:
+            parties.append(HeadCount(None, []))  # several people, who may be the ones it is for
     return parties
 
 

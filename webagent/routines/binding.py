@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from webagent.forms import Field
 from webagent.language.dates import CLOCK, clock_time, find_dates
+from webagent.language.direction import precedes_goal
 from webagent.language.numbers import NUMBER, PARTY_WORD, head_count, number
 from webagent.language.words import (
     QUOTED,
@@ -19,7 +20,7 @@ from webagent.language.words import (
     mentions,
     stem,
 )
-from webagent.models.encoder import likeness
+from webagent.models.encoder import RELATED, likeness
 from webagent.models.model import Scorer
 from webagent.routines.copying import assign
 from webagent.routines.options import Reading, read_choice, read_toggle
@@ -131,6 +132,7 @@ class Binding:
         fields = [field for field in fields if not field.value or self._is_named(field)]
         counts = [field for field in counts if field.name not in self.readings]
         names = await self.request.names(self._model)
+        names += [word for word in self.request.words()[:1] if self._opens_route(word, names)]
         numbers = self.request.free(find(NUMBER, self.request.text))
         dates = [each.span for each in find_dates(self.request.text, self._today)]
         unread = dates + find(CLOCK, self.request.text)
@@ -210,6 +212,12 @@ class Binding:
             return self.request.cue(span, field), span.overlaps(names), span.start - span.end
 
         return heapq.nlargest(MAX_CANDIDATES, spans, key=promise)
+
+    def _opens_route(self, word: Span, names: list[Span]) -> bool:
+        """Whether it is the X of a bare "X to Y", and so a name however unlike one it looks."""
+        own = WORD.findall(self._intent)
+        bare = word.start == 0 and precedes_goal(self.request.text[word.end :])
+        return bare and word not in names and likeness(word.text, own) < RELATED
 
     def _may_count(self, field: Field) -> bool:
         """A stray number changes a default only if the request also names the field."""

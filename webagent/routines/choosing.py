@@ -32,8 +32,8 @@ SUPERLATIVES: dict[str, tuple[Measure, int]] = {
     r"cheap(?:est)?|least expensive|lowest[- ](?:price|cost|fare)d?|best price": (_price, 1),
     r"most expensive|priciest": (_price, -1),
     r"fastest|quickest|shortest": (_duration, 1),
-    r"earliest|first (?:thing|available)|(?<=the )first(?=\s(?!class))": (_hour, 1),
-    r"latest|(?<=the )last(?=\s(?!name|minute))": (_hour, -1),
+    r"earliest|first (?:thing|available)|(?<=the )first(?=\s(?!class|of\b))": (_hour, 1),
+    r"latest|(?<=the )last(?=\s(?!name|minute|day|of\b))": (_hour, -1),
 }
 HOURS = {"morning": (4, 12), "afternoon": (12, 18), "evening": (17, 24), "tonight": (17, 24)}
 LIMIT = re.compile(

@@ -14,6 +14,8 @@ from webagent.routines.plan import Plan
 
 TERSE = 2
 """A goal with no more foreign words than this is just a list of values, and so an order."""
+ORDINARY = {"basic", "main", "normal", "ordinary", "plain", "regular", "standard"}
+MILESTONE = re.compile(r"\b(?:my|our|his|her|their)\s\d+(?:st|nd|rd|th)\b", re.IGNORECASE)
 KIND_ODDS, VERB_ODDS = 4.0, 1.0
 """Log odds by which words must suit a telling context better than a neutral one."""
 
@@ -32,18 +34,24 @@ async def doubt(plan: Plan, seen: Observation) -> str | None:
 async def _unmet_demands(plan: Plan, foreign: list[Span], shown: str) -> list[Span]:
     request, text = plan.request, plan.request.text
     dates = [mention.span for mention in find_dates(text, plan.today)]
-    return [
-        *request.free([*dates, *find(CLOCK, text), *find(QUANTITY, text)]),
+    amounts = [span for span in find(QUANTITY, text) if not span.overlaps(find(MILESTONE, text))]
+    demands = [
+        *request.free([*dates, *find(CLOCK, text), *amounts]),
         *(name for name in await request.names(plan.model) if not mentions(shown, name.text)),
         *await _kinds(plan, foreign),
         *(word for word in foreign if _is_added_on(text, word)),
     ]
+    return request.outside_reasons(demands)
 
 
 async def _kinds(plan: Plan, foreign: list[Span]) -> list[Span]:
     """Words that ask for a kind of the routine's object, as "refundable" does of a room."""
     text, intent = plan.request.text, plan.routine.intent
     thing = intent.split()[-1]
+    # The noun after an option belongs to it, and "regular" asks for nothing special.
+    options = [plan.readings.get(f.name) for f in plan.routine.fields if f.kind == "choice"]
+    attached = {span.end + 1 for reading in options if reading for span in reading.spans}
+    foreign = [w for w in foreign if w.start not in attached and w.text.lower() not in ORDINARY]
     heads = {head.start - 1 for head in mentions(text, thing)}
     modifiers = [word for word in foreign if word.end in heads and text[word.end] in " -"]
     phrases = [

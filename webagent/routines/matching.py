@@ -83,7 +83,7 @@ async def wants_something_else(model: Scorer, request: Request, routine: Routine
         routine = routine.model_copy(update={"vocabulary": frozenset()})
     if orders(request.text, routine.intent):
         return False
-    foreign = foreign_words(request, routine)
+    foreign = request.outside_reasons(foreign_words(request, routine))
     endings = {word.end for word in foreign}
     phrases = [
         p for p in request.phrases(LONGEST_PURPOSE) if p.end in endings and is_phrase(p.text)

@@ -54,7 +54,7 @@ async def read_choice(model: Scorer, request: Request, field: Field) -> Reading 
     ]
     meant = {option: span for sense, option, span in named if sense}
     unsure = {option for sense, option, _ in named if sense is not False} - {field.value}
-    if len(meant) == 1 and unsure <= meant.keys():
+    if len(meant) == 1 and not (unsure and field.value in meant):
         return Reading(next(iter(meant)), tuple(meant.values()))
     if not field.value and len({option for _, option, _ in named}) == 1:
         return Reading(named[0][1], (named[0][2],))
