@@ -47,6 +47,10 @@ async def test_the_first_run_learns_the_site_and_makes_exactly_the_booking(first
             f"AUS to DEN on {in_days(14)}, Economy, 1 ",
         ),
         (
+            "Business meeting in Miami. Book me out of Boston, economy as the company won't pay",
+            f"BOS to MIA on {in_days(14)}, Economy, 1 ",
+        ),
+        (
             "The show in Miami opens in 9 days, so book me there from Boston in 8 days, biz",
             f"BOS to MIA on {in_days(8)}, Business, 1 ",
         ),

@@ -28,6 +28,7 @@ like ll m me might mine must my myself need needed needs no not of off ok okay o
 out over please pls plz re s she should so some than thank thanks that the their them then there
 these they this those thx to too until up us ve very via wanna want wanted wants was we were what
 when where which while who why will with without would you your
+because since though
 """
 FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
 
@@ -78,6 +79,8 @@ def stems(text: str) -> list[str]:
 
 
 def is_content(word: str) -> bool:
+    if NEGATION.fullmatch(word):
+        return False
     head = re.split("['’]", word)[0]
     return plain(word) not in FUNCTION_WORDS and (word == head or plain(head) not in FUNCTION_WORDS)
 

@@ -31,6 +31,8 @@ and from the second on it is the option."""
 CONDITION = re.compile(r"\b(?:if|when|while|unless)\b", re.IGNORECASE)
 POSSESSIVE = re.compile(r"\b(?:my|our|his|her|their)\s$", re.IGNORECASE)
 PREDICATE = re.compile(r"(?:^|(?:['’]s|\b(?:is|be|it|as|very|quite|really))\s)$", re.IGNORECASE)
+SAME_WORD = 0.8
+"""The likeness of "1st" to "First". A mere synonym in passing must not change a default."""
 MISSPELT = 0.8
 SIBLINGS_TRIED = 4
 MAX_RANKED_OPTIONS = 30
@@ -54,7 +56,9 @@ async def read_choice(model: Scorer, request: Request, field: Field) -> Reading 
     ]
     meant = {option: span for sense, option, span in named if sense}
     unsure = {option for sense, option, _ in named if sense is not False} - {field.value}
-    if len(meant) == 1 and not (unsure and field.value in meant):
+    # Whoever names the default beside another option may well mean the default.
+    contested = unsure if field.value in meant else field.value in {o for _, o, _ in named}
+    if len(meant) == 1 and not contested:
         return Reading(next(iter(meant)), tuple(meant.values()))
     if not field.value and len({option for _, option, _ in named}) == 1:
         return Reading(named[0][1], (named[0][2],))
@@ -98,7 +102,7 @@ def _named_options(request: Request, field: Field) -> list[tuple[str, Span]]:
         found += [(option, span) for span in spans if not span.overlaps(s for _, s in found)]
     for word in request.words() if 0 < len(field.options) <= MAX_RANKED_OPTIONS else ():
         nearest = max(field.options, key=lambda option: likeness(word.text, [option]))
-        needed = max(SYNONYM, likeness(word.text, [field.name]))
+        needed = max(SAME_WORD if field.value else SYNONYM, likeness(word.text, [field.name]))
         fresh = _says_more(word, field) and not word.overlaps(span for _, span in found)
         if fresh and likeness(word.text, [nearest]) >= needed:
             found.append((nearest, word))
@@ -135,8 +139,6 @@ async def _is_meant(
     noun = next((word for word in request.words() if word.start == span.end + 1), None)
     if after and noun and noun not in await request.names(model):
         (low, high), variants = BEFORE_NOUN, [(f" {w}", f" {noun.text.lower()}") for w in words]
-    elif field.value and not _spells(span.text, option) and not mentions(span.text, option):
-        return False  # a mere synonym in passing is too little to change a default
     else:
         (low, high), variants = IN_CLAUSE, [("", f" {before}{w}{after}\n") for w in words]
     contexts = ["Request:", f"{field.name}: {', '.join(field.options)}\nRequest:"]
