@@ -114,7 +114,7 @@ async def test_each_step_takes_one_action_and_continue_takes_the_rest(launch, ch
         await user.sees("Paused", "Thought at step 2")
         assert len(chat_server.prompts) == 2
         await user.press("space")
-        await user.sees("Done", "4 steps")
+        await user.sees("Done", "steps 4")
 
 
 async def test_keys_work_while_the_model_thinks(launch, chat_server, thinking):

@@ -43,7 +43,7 @@ async def test_the_first_run_learns_the_site_and_makes_exactly_the_booking(first
             f"SEA to MIA on {in_days(14)}, Business, 2 passengers",
         ),
         (
-            "Business trip to Denver from Austin, the company only pays for coach",
+            "Book a business trip to Denver from Austin, the company only pays for coach",
             f"AUS to DEN on {in_days(14)}, Economy, 1 ",
         ),
         (

@@ -141,7 +141,7 @@ def test_two_evaluations_cannot_share_a_folder():
 
 
 async def test_only_a_stop_that_the_check_fails_is_a_false_claim(served):
-    options = served('stop("\\ud83d")', 'give_up("No")', "click(999)", "click(1)")
+    options = served('stop("Done")', 'give_up("No")', "click(999)", "click(1)")
     summary = await evaluate("miniwob", **ONE | {"seeds": "0-2"}, **options)
     assert [(r.claim, r.ending, r.failed_actions) for r in summary.records] == [
         ("done", "false claim", 0),
