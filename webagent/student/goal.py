@@ -10,9 +10,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from webagent.language.dates import DateMention, find_dates
+from webagent.language.dates import find_dates
 from webagent.language.numbers import NUMBER_WORDS
 from webagent.language.words import QUOTED, Span, find
+from webagent.routines.choosing import measurable_wishes
 from webagent.student.words import (
     NUMBER,
     TOKEN,
@@ -29,6 +30,9 @@ ORDINALS = {
     word: place
     for place, word in enumerate(("first", "second", "third", "fourth", "fifth", "sixth"), 1)
 }
+BARE_ORDINAL = re.compile(r"(?:the )?\d+(?:st|nd|rd|th)", re.IGNORECASE)
+"""More often a place in a list than a day."""
+EVERY = re.compile(r"\b(?:all|every\w*|each)\b", re.IGNORECASE)
 LIKENESS_GRADES = (0.2, 0.27, 0.35, 0.45)
 
 
@@ -54,11 +58,15 @@ class Goal:
         for place, token in enumerate(self.tokens):
             if place in self.marked or has_content(token):
                 self.places[self.keys[place]].append(place)
-        self.dates: list[DateMention] = find_dates(text, date.today())
+        mentioned = find_dates(text, date.today())
+        self.dates = [each for each in mentioned if not BARE_ORDINAL.fullmatch(each.span.text)]
+        self.dated = frozenset(at for mention in self.dates for at in self.within(mention.span))
         self.aliases = dict(self._date_parts())
         """Other ways to write a token, such as a month's name, each with its place and kind."""
         self.numbers = dict(self._numbers())
         self.ordinals = dict(self._ordinals())
+        self.wishes = measurable_wishes(text)
+        self.means_all = bool(EVERY.search(text))
         self._pairs = {
             pair: place
             for place, pair in enumerate(pairwise(self.keys))
@@ -93,6 +101,11 @@ class Goal:
         named = [at for at, ordinal in self.ordinals.items() if ordinal == place]
         return [each for at in named for each in (part, self.cues(at, at, part)[-1])]
 
+    def names_nth(self, place: int, role: str) -> bool:
+        """Whether the goal speaks of this one of its kind, as in "the second link"."""
+        named = (at for at, ordinal in self.ordinals.items() if ordinal == place)
+        return any(key_of(role) in self.keys[at + 1 : at + 3] for at in named)
+
     def match(self, text: str, part: str) -> Match:
         """The features are named after the `part` of a control that the text is."""
         if (text, part) not in self._matches:
@@ -125,6 +138,7 @@ class Goal:
         features += [f"{part} marked", f"{part} marked {min(len(marked), 3)}"] * bool(marked)
         features += [f"{part} leads"] * bool(self.marked & {*self.places.get(keys[0], ())})
         features += [f"{part} pair"] * any(pair in self._pairs for pair in pairwise(keys))
+        features += [f"{part} has {gist(self.tokens[place])}" for place in places - marked][:3]
         first = last = min(marked or places)
         if (start := self._start_of(keys)) is not None:
             first, last = start, start + len(keys) - 1

@@ -32,6 +32,8 @@ MOST_DESTINATIONS = 16
 MOST_LANDMARKS = 4
 MOST_PASSAGES = 8
 LONG_VALUE = 100
+BROAD_PX = 80
+"""On a control that is so large each way, it may matter where a click lands."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,15 +49,20 @@ def menu_of(sight: Sight, target: int) -> tuple[list[Action], Menu]:
     control = sight.control(target)
     found = _on_control(control, sight) if control else _on_page(sight)
     moves = {action: (features, other) for action, features, other in found}
-    steps = sight.episode.steps
+    steps, pursued = sight.episode.steps, bool(control and sight.is_pursued(control))
     bags = [
         [f"do {action.verb}", *features]
         + ["tried here"] * (action in sight.past.tried_here)
         + ["again"] * (bool(steps) and steps[-1].action == action)
+        + ["pursues"] * (pursued and _manner(steps[-1].action) == _manner(action))
         for action, (features, _) in moves.items()
     ]
     others = np.array([other for _, other in moves.values()])
     return list(moves), Menu(target, Bags.of(bags), others)
+
+
+def _manner(action: Action) -> tuple[str, str]:
+    return action.verb, getattr(action, "key", "")
 
 
 def _on_control(control: Element, sight: Sight) -> Iterator[Move]:
@@ -78,12 +85,12 @@ def _on_control(control: Element, sight: Sight) -> Iterator[Move]:
         yield envs.Scroll("up", ref), ["scroll up", *said], PAGE
         for key in ("Control+Home", "Control+End"):
             yield envs.Press(key, ref), [f"key {key}", *said, *said], PAGE
-    if role in SURFACES:
+    if role in SURFACES or (role == "clickable" and min(control.box[2:]) > BROAD_PX):
         yield from _points(control, sight)
     if role in {"menuitem", "hoverable", "clickable", "link"}:
         yield envs.Hover(ref), ["hover opens"] * (role in {"menuitem", "hoverable"}), PAGE
     if role in {"clickable", "slider"}:
-        yield from (_key(key, ref) for key in ("ArrowLeft", "ArrowRight"))
+        yield from (_key(key, ref) for key in ("ArrowLeft", "ArrowRight", "PageUp", "PageDown"))
         yield envs.RightClick(ref), [], PAGE
     if role == "draggable" or (role in LOOSE and goal.says(DRAGGING)):
         yield from _drags(control, sight)
@@ -118,6 +125,7 @@ def _drags(control: Element, sight: Sight) -> Iterator[Move]:
             features = [f"onto {across} across", f"onto {down} down", *said]
             features += [f"onto {place - peers.index(control)} on"]
             features += ["onto larger"] * (_area(other) > 2 * _area(control))
+            features += ["onto smaller"] * (2 * _area(other) < _area(control))
             features += ["onto its rank"] * (
                 numbers_in(control.name) != () and ranked[place] is control
             )

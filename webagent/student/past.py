@@ -69,10 +69,19 @@ class Past:
             features += ["failed" if seen.error else "changed" if seen.changes else "unchanged"]
             features += [f"~news {gist(t)}" for t in tokens_of(" ".join(news))[1:NEWS_WORDS]]
             features += ["sent"] * any(step.after.writes for step in steps)
-            alike = sum(_deed(step) == _deed(steps[-1]) for step in steps)
             for number in list(self._goal.numbers.values())[:1]:
-                features += [f"repeats {compare(alike, abs(number))} number"]
+                features += [f"repeats {compare(self.repeats, abs(number))} number"]
         return features
+
+    @property
+    def repeats(self) -> int:
+        """How many steps have been like the last."""
+        return sum(_deed(step) == _deed(self._steps[-1]) for step in self._steps)
+
+    def is_like_last(self, element: Element) -> bool:
+        if (last := self.last) is None:
+            return False
+        return last.ref == element.ref or (last.role, last.name) == (element.role, element.name)
 
     def _used_by(self, step: Step) -> frozenset[int]:
         named = self._goal.match(step.target.name if step.target else "", "name").places
@@ -84,6 +93,11 @@ class Past:
 
 def compare(first: float, second: float) -> str:
     return "under" if first < second else "over" if first > second else "at"
+
+
+def gap(first: float, second: float) -> str:
+    """Which way, and about how far."""
+    return f"{compare(first, second)} by {min(round(abs(first - second)).bit_length(), 6)}"
 
 
 def _deed(step: Step) -> list[str]:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
 from envs import Element
+from webagent.routines.choosing import best_rows
 from webagent.student.goal import Goal
 from webagent.student.page import Page
 from webagent.student.past import Past
@@ -19,6 +20,10 @@ def standings(controls: Sequence[Element], page: Page, goal: Goal, past: Past) -
     for peers in _grouped(controls, lambda each: each.role):
         yield from _in_order(peers, "place", goal)
         if len(peers) > 1:
+            named = (e for place, e in enumerate(peers, 1) if goal.names_nth(place, e.role))
+            yield from ((each, "kind named") for each in named)
+            for wish in goal.wishes:
+                yield from ((each, "as wished") for each in best_rows(peers, wish))
             untouched = [each for each in peers if not past.touches[each.ref]]
             yield from ((each, "first untouched") for each in untouched[:1])
             yield from _on_screen(peers)

@@ -1,5 +1,6 @@
 """An episode as the student sees it: a bag of features for the page, the goal and each control."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,13 +8,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from envs import Element
+from envs import Element, Observation
 from webagent.episode import Episode
-from webagent.forms import TYPED_ROLES
+from webagent.forms import TYPED_ROLES, is_field
 from webagent.student.bags import Bags
 from webagent.student.goal import LIKENESS_GRADES, read_goal
 from webagent.student.page import Page
-from webagent.student.past import Past, compare
+from webagent.student.past import Past, compare, gap
 from webagent.student.peers import ALIGNED_PX, centre, standings
 from webagent.student.words import gist, key_of, meaning, numbers_in, shape, tokens_of
 
@@ -109,9 +110,46 @@ class Sight:
             features += goal.match(control.value, "value").features
         if any(self._is_wanted(option) for option in control.options[:300]):
             features += ["offers"]
-        for part, text in (("name", name), ("lead", before), ("next", after)):
+        figured = ("name", name), ("lead", before), ("next", after), ("value", control.value)
+        for part, text in figured:
             features += self._figures(text, part)
-        return features
+        if goal.numbers and (held := control.value or after).lstrip("-").isdecimal():
+            features += ["holds another number"] * (float(held) not in goal.numbers.values())
+        if goal.match(name, "name").places & goal.dated and name.isdecimal():
+            features += ["not the day"] * (self._is_other_month or "name day" not in features)
+        return features + ["pursued"] * self.is_pursued(control)
+
+    def is_pursued(self, control: Element) -> bool:
+        """Whether using it again may bring up what the goal names, as with a list's next page."""
+        if not (self.past.is_like_last(control) and self._absent):
+            return False
+        step = self.episode.steps[-1]
+        turned = bool(step.after.changes) and step.action.verb in ("click", "press")
+        same = len(step.before.elements) * 2 > len(step.after.elements)  # else it opened something
+        turned &= same and (control.role == "slider" or not is_field(control))
+        return turned and not self.goal.match(control.name, "name").places and not self._has_arrived
+
+    @cached_property
+    def _absent(self) -> set[str]:
+        return self._absent_from(self.page, self.seen)
+
+    @cached_property
+    def _has_arrived(self) -> bool:
+        before = self.episode.steps[-1].before
+        return self._absent < self._absent_from(Page.of(before, self.episode.goal), before)
+
+    @property
+    def _is_other_month(self) -> bool:
+        return any(self.goal.aliases.get(key, (0, ""))[1] == "month" for key in self._absent)
+
+    def _absent_from(self, page: Page, seen: Observation) -> set[str]:
+        """The goal's names, numbers and months that the page's text and fields lack."""
+        goal = self.goal
+        sought = {goal.keys[place] for place in goal.marked - self.past.spent - goal.dated}
+        sought |= {key for key, (_, kind) in goal.aliases.items() if kind == "month"}
+        texts = [*page.cells, *(each.value for each in seen.elements)]
+        texts += [each.name for each in seen.elements if not each.name[-1:].isdigit()]
+        return sought.difference(key_of(token) for text in texts for token in tokens_of(text))
 
     def _is_wanted(self, option: str) -> bool:
         match = self.goal.match(option, "option")
@@ -124,25 +162,49 @@ class Sight:
         number, wanted = numbers[-1], list(self.goal.numbers.values())[:3]
         features = [f"{part} {'odd' if number % 2 else 'even'}"]
         features += [f"{part} {compare(number, each)} number {i}" for i, each in enumerate(wanted)]
+        features += [f"{part} {gap(number, each)} number {i}" for i, each in enumerate(wanted)]
         return features + self.goal.nth(int(number), f"{part} is ordinal")[:1]
 
     def _relevance(self) -> Iterator[tuple[Element, str]]:
         """Which controls answer to the goal best, and which to the part of it that is next."""
         goal, controls = self.goal, self.controls
+        bests: Counter[Element] = Counter()
         for part, text in (("name", "name"), ("row", "context")):
             matches = [goal.match(getattr(control, text), part) for control in controls]
             best = max((match.strength for match in matches), default=0)
             for control, match in zip(controls, matches, strict=True):
                 if match.places:
+                    bests[control] += match.strength == best
                     yield control, f"{part} {'best' if match.strength == best else 'lesser'}"
                     yield control, f"{part} {'spent' if match.places <= self.past.spent else 'due'}"
+        yield from ((each, "name and row best") for each in controls if bests[each] > 1)
+        if (last := self.past.last) and self._wants_more:
+            left = [each for each in controls if not self.past.touches[each.ref]]
+            row = goal.match(last.context, "row").places
+            for control in left:
+                named = goal.match(control.name, "name").places
+                same = control.role == last.role and named == goal.match(last.name, "name").places
+                if named and same and goal.match(control.context, "row").places == row:
+                    yield control, "one of several"
         first = min(self._due.values(), default=0)
         blanks = any(map(is_blank, controls))
+        shown = {place for each in controls for place in goal.match(each.value, "value").places}
+        shown |= {
+            place for cell in self.page.cells[:20] for place in goal.match(cell, "cell").places
+        }
+        open_from = min(goal.marked - self.past.spent - shown, default=len(goal.tokens))
         for control in controls:
             if control.ref in self._due:
                 yield control, "due first" if self._due[control.ref] == first else "due later"
+                if control.role == "button" and open_from < self._due[control.ref]:
+                    yield control, "due last"
             if control.role == "button" and blanks:
                 yield control, "button before blanks"
+
+    @property
+    def _wants_more(self) -> bool:
+        """Whether the goal asks for more steps like the last than there have been."""
+        return self.goal.means_all or self.past.repeats < max(self.goal.numbers.values(), default=0)
 
     @cached_property
     def _due(self) -> dict[int, int]:
@@ -172,6 +234,7 @@ class Sight:
             *(f"~heading {gist(t)}" for h in seen.headings[:1] for t in tokens_of(h)[:NAME_WORDS]),
             *(f"~alert {gist(t)}" for a in seen.alerts[:1] for t in tokens_of(a)[:NAME_WORDS]),
         ]
+        features += [f"absent {min(len(self._absent), 2)}"]
         features += ["dialog"] * (seen.dialog is not None)
         figures = (self._figures(cell, "page") for cell in self.page.cells[:20])
         return features + next(filter(None, figures), [])

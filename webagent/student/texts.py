@@ -10,6 +10,7 @@ from envs import Element
 from webagent.language.dates import CLOCK, clock_time
 from webagent.language.words import Span, find, join
 from webagent.student.goal import Goal
+from webagent.student.past import gap
 from webagent.student.sight import Sight
 from webagent.student.words import gist, has_content, key_of, numbers_in, shape, tokens_of
 
@@ -61,10 +62,13 @@ def _from_goal(field: Element, sight: Sight) -> Texts:
         first, last = places[0], places[-1]
         features = [*kind, *goal.cues(first, last, "text")]
         near = goal.keys[max(0, first - 3) : first] + goal.keys[last + 1 : last + 2]
-        features += ["cue names field"] * any(key in name and key in goal.places for key in near)
+        features += ["cue names field"] * any(
+            key in name and (key in goal.places or len(name) == 1) for key in near
+        )
         marked = goal.marked.intersection(places)
         features += ["text spent"] * (bool(marked) and marked <= spent)
         features += ["text due first"] * (due in places)
+        features += ["text is ordinal"] * (places[0] in goal.ordinals and not places[1:])
         features += ["suits type"] * (f"as {field.input_type}" in kind)
         yield text, features
 
@@ -108,9 +112,8 @@ def _from_page(field: Element, sight: Sight) -> Texts:
         yield cell, features
         if " " in cell and all(len(part) == 1 for part in cell.split()):
             yield cell.replace(" ", ""), [*features, "squeezed"]
-    others = [
-        c for c in sight.controls if c.value and c is not field and c.input_type != "password"
-    ]
+    filled = (each for each in sight.seen.elements if each.value and each is not field)
+    others = [each for each in filled if each.input_type != "password"]
     for place, other in enumerate(others[:4], 1):
         yield other.value, ["from field", *goal.nth(place, "source named")]
     prose = max([*sight.page.cells[:MOST_CELLS], *(c.value for c in others)], key=len, default="")
@@ -139,4 +142,7 @@ def _worked_out(field: Element, sight: Sight) -> Texts:
         if count > 1:
             yield str(count), ["from tally"]
     if field.role == "spinbutton":
-        yield from ((str(digit), ["from digit", f"digit {digit}"]) for digit in range(10))
+        held = numbers_in(field.value)
+        for digit in range(10):
+            steps = (f"digit {gap(digit, each)}" for each in held)
+            yield str(digit), ["from digit", f"digit {digit}", *steps]

@@ -11,7 +11,7 @@ from torch import Tensor
 from envs import SetupError
 from webagent.student.network import Network
 
-FORMAT = 1
+FORMAT = 2
 """Weights are of no use with other features than they were trained on."""
 
 
