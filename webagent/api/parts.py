@@ -22,6 +22,7 @@ from webagent.pages import Kinds
 from webagent.policies.cascade import Cascade
 from webagent.policies.lookup import LookupPolicy
 from webagent.policies.memory import Memory
+from webagent.policies.naming import NamingPolicy
 from webagent.policies.policy import Policy
 from webagent.policies.prompted import prompted_policy
 from webagent.policies.random import RandomPolicy
@@ -116,7 +117,9 @@ def choose_policy(
         records, chance = memory.site_map.records, memory.routine_chance
         chains = settings.planning is not False
         planner = Planner(model, memory.routines, records, date.today(), chance, chains)
-        policies.append(RoutinePolicy(planner.plan, memory))
+        replaying = RoutinePolicy(planner.plan, memory)
+        names = planner.record_names if chains else ()
+        policies.append(NamingPolicy(memory.site_map, replaying, names) if names else replaying)
     if settings.policy == "auto" and len(memory.site_map.places) > 1:
         policies.append(LookupPolicy(memory.site_map))
     guesses = wary_student(settings, site, replays, may_stop=True)

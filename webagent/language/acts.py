@@ -56,18 +56,19 @@ PHRASINGS = {
     "change": r"change|edit|update|set(?!\sup)|modify|make(?!\san?\b)|mark|switch|adjust|correct"
     r"|fix|raise(?!\san?\b)|lower|bump|increase|decrease|reduce|cut|(?:re)?assign|hand|treat"
     r"|rename|retitle|tag|should\s(?:now\s)?(?:be|read|say|cost)|from\snow\son|instead|close"
-    r"|resolve|reopen|move|push",
+    r"|resolve|reopen|move|push|reclassify|(?:up|down)grade|replace|swap",
     "remove": r"delete|remove|erase|cancel|discard|scrap|trash|bin|get\srid\sof|call\soff"
     rf"|refund|forget|withdraw|ditch|wipe|drop(?![^.,]*\b(?:to|in|into|by)\b)|take{_GAP}(?:off|out|down)",
-    "say": r"reply|respond|answer|tell(?!\sme\b)|say|comment|chime\sin|weigh\sin|write\sback|thank"
-    rf"|note|mention|let{_GAP}know|message|ask",
+    "say": r"reply|respond|answer|tell(?!\sme\b)|(?<!\sto\s)say|comment|chime\sin"
+    rf"|weigh\sin|write\sback|thank|note|mention|let{_GAP}know|message|ask",
     "subscribe": r"subscribe|follow(?:ing)?|watch|track|notify\sme|alert\sme|keep\san\seye"
     r"|keep\sme\s\w+|(?:let\sme\sknow|(?:tell|email)\sme)\s(?:when|if|about)|notifications|updates"
     r"|ping\sme|sign\sme\sup|(?:hear|know|e-?mail|alert|told)\s(?:when|once|as\ssoon)",
     "unsubscribe": r"unsubscribe|unfollow|unwatch|mute|(?:stop|quit|no\smore|no\slonger|turn\soff"
     rf"|don['’]t\swant){_GAP}(?:follow|watch|track|notif|subscri|email|updat|alert)\w*"
     rf"|(?:off|from){_GAP}(?:watch\s?list|subscri\w+)|take\sme\soff",
-    "approve": rf"approve|accept|publish|allow|ok(?:ay)?(?=\sthe)|green-?light|let{_GAP}through",
+    "approve": rf"approve|accept|publish|allow|ok(?:ay)?(?=\s(?:the|it|that)\b)|green-?light"
+    rf"|let{_GAP}through",
     "reject": r"reject|disapprove|decline|deny|refuse|turn\sdown|bin",
     "vote": r"(?:up|down)?vote|poll|my\s(?:pick|choice)|ballot|thumbs\s(?:up|down)|helpful",
     "move": r"move|relocate|transfer|shift|belongs?",
@@ -84,7 +85,10 @@ SIMILAR = {
     "say": ("create", "add"),
     "change": ("add",),
 }
-DETERMINER = re.compile(r"(?:\b(?:the|my|our|his|her|their|that|this|your)|\w['’]s)\s$", re.I)
+DETERMINER = re.compile(
+    r"(?:\b(?:the|my|our|his|her|their|that|this|your)|\w['’]s)\s(?:(?:\w+-\w+|only|\w+est)\s)?$",
+    re.IGNORECASE,
+)
 FORBIDDING = re.compile(
     r"(?:^|[,.;]\s|please\s)(?:do\snot|don['’]?t|never)\s(\w+(?!\s?out))\b", re.I
 )

@@ -2,11 +2,11 @@
 
 import re
 
-from webagent.language.words import WORD, Span, find, is_negated, stem
+from webagent.language.words import QUOTED, WORD, Span, find, is_negated, stem, stems
 
 _LEAD_IN = (
-    r"(?:^|[.,;:!?]\s*|\b(?:please|pls|plz|kindly|just|you|u|now|so|and|then|only|first"
-    r"|(?:want|need|like|have|trying)\sto|wanna)\s)"
+    r"(?:^|[.,;:!?]\s*|\b(?:please|pls|plz|kindly|just|u|now|so|and|then|only|first"
+    r"|(?:can|could|would|will)\syou|you\sto|(?:want|need|like|have|trying)\sto|wanna)\s)"
 )
 LOOK_UP = re.compile(
     rf"{_LEAD_IN}(?:show|list|search(?!\s(?:is|was|has|does))|count|(?:bring|pull)\sup|take\sme\sto|find|look\s(?:up|for|at|into|over|through)|(?<!\sto\s)see|(?<=like\sto\s)see|check(?!\s(?:in|out))|compare"
@@ -16,6 +16,7 @@ LOOK_UP = re.compile(
 )
 QUESTION = re.compile(
     r"(?:^|[.;:!?]\s*)(?:(?:hi|hey|hello|so)\W+)?(?:whats?|which|when|where|who|why|how(?!\sabout)"
+    r"|(?:on|in|at|by|for|to|from)\s(?:what|which)"
     r"|is|are|was|were|does|did|has|should|shall|(?:do|have)\s(?:the|my|our|you|any|I)|any)\b"
     r"|(?<=,\s)(?:what|which|when|where|who|how(?!\sabout))\b(?=[^.]*\?)"
     r"|\b(?:how\s(?:much|many|long)|what(?:['’]s|\s(?:is|are|time|does|would)))\b",
@@ -47,6 +48,16 @@ UNDECIDED = re.compile(
 )
 CONDITIONAL = re.compile(
     r"\b(?:unless|provided|(?<!even\s)if(?!\s(?:possible|you\s(?:can|could|would|please|do))))\b",
+    re.IGNORECASE,
+)
+HALFWAY = re.compile(
+    r"\b(?:(?:get|go)\s(?:only\s)?as\sfar\sas|leave\sme\s(?:on|at)|stop\s(?:at|before|short)"
+    r"|all\sI\s(?:have|need)\sto\sdo)\b",
+    re.IGNORECASE,
+)
+KEPT_BACK = re.compile(
+    r"\b(?:I(?:['’]ll|\swill|\scan)|let\sme)\s(?:press\s|click\s)?(\w+)[^.]*\bmyself"
+    r"|\b(?:don['’]t|do\snot|without)\s(?:press\w*\s|click\w*\s)?(\w+)",
     re.IGNORECASE,
 )
 
@@ -81,6 +92,13 @@ def voices_desire(request: str) -> bool:
 def holds_back(request: str) -> bool:
     """Whether it says that something is done already, not wanted, or not yet decided."""
     return bool(UNWANTED.search(request) or UNDECIDED.search(request))
+
+
+def stops_short(request: str, control: str) -> bool:
+    """Whether it asks for a job to be prepared, but not for this control to end it."""
+    request = QUOTED.sub("", request)
+    verbs = {stem(own or other) for own, other in KEPT_BACK.findall(request)}
+    return bool(HALFWAY.search(request) or verbs & {*stems(control)[:1]})
 
 
 def forbids(request: str, verb: str) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 from envs import SetupError
 
 LONGEST_WAIT = 24 * 3600
+WEIGHT_FILES = (".safetensors", ".onnx")
 
 
 def model_folder(name: str, patterns: list[str]) -> Path:
@@ -17,7 +18,10 @@ def model_folder(name: str, patterns: list[str]) -> Path:
     # The HTTP client overflows on the years that people set to mean "never give up".
     constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, LONGEST_WAIT)
     with suppress(FileNotFoundError, ValueError):
-        return Path(snapshot_download(name, allow_patterns=patterns, local_files_only=True))
+        folder = Path(snapshot_download(name, allow_patterns=patterns, local_files_only=True))
+        # Another program may have fetched only the tokenizer.
+        if all(any(folder.glob(each)) for each in patterns if each.endswith(WEIGHT_FILES)):
+            return folder
     try:
         return Path(snapshot_download(name, allow_patterns=patterns))
     except (OSError, ValueError) as error:

@@ -23,7 +23,6 @@ from webagent.reading.places import fuller_view, is_cut, next_page, place_of
 from webagent.reading.question import (
     Question,
     asks_for_answer,
-    is_of_kind,
     page_asked_for,
     question_within,
 )
@@ -33,6 +32,7 @@ from webagent.reading.tally import best_tally, is_about_rows
 from webagent.site_map import Place, SiteMap
 
 type Acts[T] = Generator[Action, None, T]
+SURE_OF_ANSWER = 0.4
 MOST_PARTS = 6
 """Of one long page."""
 SEARCH = re.compile(
@@ -44,13 +44,21 @@ SEARCH = re.compile(
 class LookupPolicy(Procedure):
     """It only reads. It gives up before its first step if the goal asks for anything else."""
 
-    def __init__(self, site_map: SiteMap) -> None:
-        self._atlas = Atlas(site_map)
+    def __init__(self, site_map: SiteMap, sought: str = "") -> None:
+        """Given the description of a record as `sought`, it finds that one's name instead."""
+        self.found = ""
+        self._atlas, self._sought = Atlas(site_map), sought
 
     async def proceed(self) -> Decisions:
-        actions = self._pursue(self.episode.goal)
+        actions = self._name(self._sought) if self._sought else self._pursue(self.episode.goal)
         while action := await asyncio.to_thread(next, actions, None):
             yield Decision(action, "lookup")
+
+    def _name(self, described: str) -> Acts[None]:
+        found = yield from self._look_up(f"Which is {described}?", for_link=True)
+        if found and found.link:
+            self.found = page_name((yield from self._read(found.link.address)))
+        yield Stop(self.found)
 
     def _pursue(self, goal: str) -> Acts[None]:
         if page_asked_for(goal) is None and not asks_for_answer(goal):
@@ -78,12 +86,13 @@ class LookupPolicy(Procedure):
         question = self._atlas.question(text)
         found = yield from self._from_filtered_list(question)
         found = found or (yield from self._from_map(question))
+        found = found or (yield from self._from_second_reading(question))
         found = found or (yield from self._from_search(question))
         if found and found.link and not (found.text or for_link):
             page = page_of((yield from self._read(found.link.address)))
             rest = replace(question, terms=Criteria.of(text).terms)
             return extract(rest, next(passages(page, self._atlas.furniture)))
-        if found and found.text and not is_of_kind(found.text, question.wanted):
+        if found and found.text and not question.is_answered_by(found.text):
             return None
         return found if found and (found.text or found.link) else None
 
@@ -105,6 +114,14 @@ class LookupPolicy(Procedure):
                 return found
         return None
 
+    def _from_second_reading(self, question: Question) -> Acts[Answer | None]:
+        """For a page that the question describes in other words than its own."""
+        if is_about_rows(question) or not (place := self._atlas.reread(question.text)):
+            return None
+        page, _ = yield from self._read_on(place.address)
+        found = extract(question, next(passages(page, self._atlas.furniture)))
+        return found if found and found.score >= SURE_OF_ANSWER else None
+
     def _from_search(self, question: Question) -> Acts[Answer | None]:
         if is_about_rows(question) and question.wanted != "number":
             return None
@@ -123,6 +140,8 @@ class LookupPolicy(Procedure):
         else:
             address = yield from self._locate(described, is_list=order is not None)
             arrived = address is not None and (yield from self._go(address))
+            if arrived and (view := destinations.wanted_view(described, place_of(self.seen))):
+                arrived = yield from self._go(view)
         return arrived and (order is None or (yield from self._sort(order)))
 
     def _locate(self, described: str, *, is_list: bool) -> Acts[str | None]:
@@ -137,6 +156,7 @@ class LookupPolicy(Procedure):
                 return None
         return (
             destinations.filtered_address(described, atlas)
+            or (None if is_list else destinations.reread_address(described, atlas))
             or destinations.described_address(described, atlas, is_list=is_list)
             or (None if is_list else (yield from self._search_for(atlas.question(described))))
         )

@@ -21,9 +21,10 @@ from webagent.pages import relative_address
 from webagent.policies.memory import Memory
 from webagent.policies.policy import Decisions, Procedure
 from webagent.reading.answers import answer
+from webagent.reading.atlas import Atlas
 from webagent.reading.layout import page_name
 from webagent.reading.places import is_cut
-from webagent.reading.question import Question, is_of_kind, page_asked_for
+from webagent.reading.question import Question, page_asked_for
 from webagent.reading.sorting import sorting_action, split_order
 from webagent.routines.choosing import (
     best_rows,
@@ -37,7 +38,14 @@ from webagent.routines.records import identify, is_about, pick
 from webagent.routines.refinding import refound_controls, refound_field
 from webagent.routines.request import Request
 from webagent.routines.routine import Routine, Stage, name_of
-from webagent.routines.rows import differ, longest_list, own_control, quote, wanted_rows
+from webagent.routines.rows import (
+    differ,
+    longest_list,
+    named_sibling,
+    own_control,
+    quote,
+    wanted_rows,
+)
 from webagent.routines.trace import ends_job, with_dialogs_answered
 from webagent.site_map import Place
 
@@ -159,7 +167,11 @@ class RoutinePolicy(Procedure):
             control = self._choose(plan, stage)
             if stage is commit and plan.changes_nothing:
                 raise Declined("I stopped, as I cannot tell from the goal what to change.")
-            if stage is commit and (question := await doubt(plan, self.seen)):
+            if stage is commit and plan.stops_before(stage):
+                self._answers.append(f"All is ready. I have not pressed “{stage.name}”.")
+                return
+            has_sequel = any(each.request is plan.request for each in (self._plans or [])[1:])
+            if stage is commit and (question := await doubt(plan, self.seen, has_sequel)):
                 yield self._do(AskUser(question), "This step cannot be taken back.")
                 if not AGREEMENT.fullmatch(self.episode.steps[-1].user_reply or ""):
                     raise Declined(f"I stopped before “{stage.name}”, as you did not say yes.")
@@ -171,7 +183,10 @@ class RoutinePolicy(Procedure):
             self._check()
         # An option that only unlocks another field is not shown back.
         switches = {field.enabled_by[0] for field in routine.fields if field.enabled_by}
-        values = [v for f in routine.fields if f.name not in switches and (v := plan.value(f))]
+        given = {field.name: value for field in routine.fields if (value := plan.value(field))}
+        values = [value for name, value in given.items() if name not in switches] or [
+            *given.values()
+        ]
         record = page_name(plan.record) if plan.record else ""
         last = with_dialogs_answered(self.episode.steps)[-1]
         if not routine.shows_success(last, values, record) or (
@@ -273,6 +288,9 @@ class RoutinePolicy(Procedure):
 
     def _choose(self, plan: Plan, stage: Stage) -> Element:
         """The stage's control; among the rows of a list, the one that the goal asks for."""
+        if sibling := named_sibling(plan, stage, self.seen):
+            self._used.append(quote([sibling]))
+            return sibling
         if not (listed := stage.controls(self.seen) or refound_controls(stage, self.seen)):
             # What one record lacks, as a sold-out product does, says nothing of the routine.
             raise (Stuck if plan.record or stage.distinctions or plan.routine.follows else Broken)(
@@ -280,7 +298,8 @@ class RoutinePolicy(Procedure):
             )
         if stage.fields or len({each.href or each.ref for each in listed}) == 1 < len(listed):
             return listed[0]
-        rows = wanted_rows(plan, stage, listed)
+        user = Atlas(self._memory.site_map).user if self._memory else ""
+        rows = wanted_rows(plan, stage, listed, user)
         if differ(rows):
             self._assumed.append(f"the first of {len(rows)} on offer ({quote(rows[:1])})")
         elif len(listed) > 1:
@@ -292,11 +311,11 @@ class RoutinePolicy(Procedure):
         if plan.routine.writes or page_asked_for(plan.request.text):
             return ""
         settled = [span.text for reading in plan.readings.values() for span in reading.spans]
-        wanted = Question.of(plan.request.text).wanted
+        question = Question.of(plan.request.text)
         found = answer(plan.request.text, self.seen, settled=settled)
-        if found and is_of_kind(found.text, wanted):
+        if found and question.is_answered_by(found.text):
             return str(found)
-        if wanted == "verdict":
+        if question.wanted == "verdict":
             raise Stuck(f"I searched, but the results do not answer that: {self._headline()}")
         rows = longest_list(self.seen)
         for wish in measurable_wishes(plan.request.text):

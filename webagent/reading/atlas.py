@@ -11,7 +11,7 @@ from webagent.reading.layout import Page, page_name, page_of
 from webagent.reading.passages import Answer, is_personal
 from webagent.reading.places import MARKED, list_address, next_page, unmarked
 from webagent.reading.question import Question
-from webagent.reading.ranking import Ranking, Subject, rank, weighed
+from webagent.reading.ranking import Ranking, Subject, rank, reread, weighed
 from webagent.reading.terms import coverage, roots
 from webagent.site_map import Link, Place, SiteMap
 
@@ -62,6 +62,13 @@ class Atlas:
 
     def rank(self, description: str) -> Ranking[Place]:
         return rank(description, self._subjects)
+
+    def reread(self, description: str) -> Place | None:
+        """The page that the reranker clearly prefers."""
+        subjects = {each.thing.address: each for each in self._subjects}
+        ranked = [subjects[place.address] for place, _ in self.rank(description).scored]
+        best = reread(description, ranked)
+        return best.thing if best else None
 
     def answer(self, question: Question) -> Answer | None:
         """What the site said when it was mapped."""

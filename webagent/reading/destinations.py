@@ -71,6 +71,25 @@ def filtered_address(description: str, atlas: Atlas) -> str | None:
     return found.address if all(term.credit(roots(ANY_ROW)) for term in telling) else None
 
 
+def reread_address(description: str, atlas: Atlas) -> str | None:
+    """The address of the page that the reranker clearly takes it for, if that is anybody's."""
+    is_own = Question.of(description).is_personal
+    place = None if is_own else atlas.reread(PAGE_WORDS.sub("", description))
+    is_plain = place and not (filters_of(place.address) or BACKSTAGE.match(place.address))
+    is_asked_for = place and coverage(terms_of(description), roots(place.address.split("/")[1]))
+    return place.address if place and (is_plain or is_asked_for) else None
+
+
+def wanted_view(description: str, place: Place) -> str | None:
+    """Another view of this very page, such as its history, whose link the description names."""
+    path, own = urlsplit(place.address).path, roots(page_name(place))
+    left = [term for term in terms_of(description) if not term.credit(own)]
+    said = frozenset().union(*(term.kin for term in left))
+    views = (link for link in place.links if link.address.startswith(f"{path}?"))
+    named = {each.address for each in views if frozenset() < content_roots(each.name) <= said}
+    return named.pop() if len(named) == 1 and not urlsplit(place.address).query else None
+
+
 def described_address(description: str, atlas: Atlas, *, is_list: bool = False) -> str | None:
     """The mapped page, or the link, that the description fits."""
     question = Question.of(description)

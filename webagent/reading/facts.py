@@ -23,11 +23,12 @@ from webagent.reading.values import day_of, values_in
 
 RELEVANT = 0.7
 """The relevance below which a passage is not about the question."""
-CONVINCING = 1.2
+CONVINCING = 1.65
 """The least that relevance and certainty must add up to."""
 TIE = 0.03
 MOST_ROWS, MOST_PAGES, MOST_READ = 16, 40, 5
-CLASH = 0.4
+CLASH, NOT_MINE = 0.4, 0.8
+DID_I = re.compile(r"\b(?:did|have) I\b")
 LEADING = re.compile(
     r"\b(?:winning|winner|won(?!')|in the lead|leading|ahead|most votes|most popular)\b"
 )
@@ -106,6 +107,7 @@ def _overlap(question: Question, passage: Passage, user: str) -> float:
     found = [place for place in places if place >= 0]
     overlap -= 0.2 * (found != sorted(found))  # from A to B is not from B to A
     overlap -= CLASH * _is_near_miss(question, passage)
+    overlap -= NOT_MINE * bool(DID_I.search(question.text) and not is_mine)
     return overlap + 0.15 * (question.is_personal and is_mine)
 
 

@@ -54,7 +54,7 @@ def identity(question: Question, passage: Passage) -> Answer | None:
 
 def container(question: Question, passage: Passage) -> Answer | None:
     """The part of the site that the page is in, by the trail of links that leads to it."""
-    is_asked = not passage.is_row and re.search(r"\b(?:in|under|belong)\b", question.clause)
+    is_asked = not passage.is_row and re.search(r"\b(?:in|on|under|belong|lives?)\b", question.text)
     for link in reversed(passage.page.trail) if is_asked and question.wanted == "thing" else ():
         if coverage(question.focus[:1], roots(path_kind(link.address))):
             return Answer(link.name, link=link, score=0.5)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from webagent.language.dates import CLOCK
+from webagent.language.dates import CLOCK, MONTH
 from webagent.language.mood import orders
 from webagent.language.words import QUOTED, WORD, find, is_content
 from webagent.reading.terms import Term, root, terms_of
@@ -21,7 +21,8 @@ apply redeem pay sell restock save enter record comment upload sign register fly
 CHANGES = _CHANGES.split()
 """Verbs that ask for a change when they begin a clause."""
 MERELY_ASKS = re.compile(
-    r"\bgive me\b|\badd up\b|\b(?:order|put) (?:them|by)\b|\b(?:the|my|our|very) (?:first|only)\b",
+    r"\bgive me\b|\badd up\b|\b(?:order|put) (?:them|by)\b|\b(?:the|my|our|very) (?:first|only)\b"
+    r"|\bleave [^.,]*\b(?:alone|be)\b",
     re.IGNORECASE,
 )
 ASKED = re.compile(r"(?:^|(?<=[.!?]))\s*(?:wh|how)[^.!?]*?(?:\?|(?=, and|, then))", re.IGNORECASE)
@@ -52,7 +53,8 @@ TELL = re.compile(
     r"|look up|check(?! (?:in|out)\b)|work out|name|I (?:need|want|['’]d like) (?:to know|the))\b",
     re.IGNORECASE,
 )
-REFERRING = re.compile(r"\b(?:that|this|it|them)$")
+DATED = re.compile(r"\b(?:(?:what|which|the)\sdate|when\sdid\sI)\b", re.IGNORECASE)
+REFERRING = re.compile(r"\b(?:that|this|it|them)$|^its\b")
 PRICE = r"price|cost|fare|bill|budget|revenue|fee|rent|quote|money"
 _WANTED: dict[Wanted, str] = {
     "email": r"what.{0,40}\be-?mail(?: address)?(?:\W*$| (?:of|for|do|should|can|is)\b)",
@@ -123,12 +125,13 @@ class Question:
                 break
         return tuple(phrase)
 
-
-def is_of_kind(answer: str, wanted: Wanted) -> bool:
-    """A name has letters, and a time of day is more than a date."""
-    if wanted == "time":
-        return bool(CLOCK.search(answer))
-    return wanted != "person" or any(map(str.isalpha, answer))
+    def is_answered_by(self, answer: str) -> bool:
+        """A name has letters, a time of day is more than a date, and what is past has its date."""
+        if self.wanted == "time":
+            return bool(CLOCK.search(answer))
+        if DATED.search(self.text) and self.wanted in ("date", "thing"):
+            return bool(re.search(rf"\d[-/]\d|\b\d{{4}}\b|\b{MONTH}\b", answer, re.IGNORECASE))
+        return self.wanted != "person" or any(map(str.isalpha, answer))
 
 
 def asks_for_change(request: str) -> bool:

@@ -1,5 +1,6 @@
 """Which of several things a description means, if any."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -8,6 +9,7 @@ from webagent.language.words import WORD
 from webagent.models.encoder import CLOSE, likeness
 from webagent.reading.layout import page_name
 from webagent.reading.places import unmarked
+from webagent.reading.reranker import relevance
 from webagent.reading.terms import Term, coverage, roots, spaced, terms_of
 from webagent.site_map import Link, Place
 
@@ -20,8 +22,11 @@ MOST_READ = 8
 BODY_CREDIT = 0.6
 OPENING_LENGTH = 240
 CLASH = 0.25
+MOST_REREAD, EXCERPT_LENGTH = 12, 400
+CLEAR_ODDS, HOPELESS_ODDS = 2.0, -9.5
+"""The reranker's lead that settles it, and the score at which it has found nothing."""
 RECORDS = """thread topic discussion debate post question ticket issue bug request idea item article
-schedule table overview details"""
+schedule table overview details argument complaint remark ad report conversation"""
 """Nouns that say what sort of thing is meant, but not which."""
 
 
@@ -46,7 +51,11 @@ class Ranking[T]:
 
 
 def rank_places(description: str, places: Iterable[Place]) -> Ranking[Place]:
-    return rank(description, [Subject(p, page_name(p), unmarked(p.text)) for p in places])
+    return rank(description, list(map(subject_of, places)))
+
+
+def subject_of(place: Place) -> Subject[Place]:
+    return Subject(place, page_name(place), unmarked(place.text))
 
 
 def rank_links(description: str, links: Iterable[Link]) -> Ranking[Link]:
@@ -75,6 +84,28 @@ def rank[T](description: str, subjects: Sequence[Subject[T]]) -> Ranking[T]:
     read.sort(key=lambda pair: -pair[1])
     scored = [*read, *((s, o + alike) for o, alike, s in rough[MOST_READ:])]
     return Ranking(tuple((s.thing, score) for s, score in scored), _fitting(terms, read))
+
+
+def reread[T](description: str, subjects: Sequence[Subject[T]]) -> Subject[T] | None:
+    """The one that a cross-encoder clearly prefers. It is slower than `rank`, and needs torch.
+
+    Namesakes count as one, and the subjects come likeliest first.
+    """
+    terms = [term for term in terms_of(description) if term.root not in roots(RECORDS)]
+    common = _common_lines(subjects, least=4)
+    named: dict[str, Subject[T]] = {}
+    for subject in subjects:
+        named.setdefault(subject.name, subject)
+    if len(shortlist := list(named.values())[:MOST_REREAD]) < 2:
+        return None
+    excerpts = (_excerpt(each, terms, common, shortlist) for each in shortlist)
+    odds = relevance(description, tuple(excerpts))
+    first, second, *_ = sorted(odds, reverse=True)
+    best = shortlist[odds.index(first)]
+    is_clear = first - second >= CLEAR_ODDS and first > HOPELESS_ODDS
+    is_weak = first < 0 and sum(term.root in roots(best.name) for term in terms) < 2
+    is_other = is_weak and clashes(description, terms, best.name, roots(best.body))
+    return best if is_clear and not is_other else None
 
 
 def weighed[T](terms: Sequence[Term], subjects: Sequence[Subject[T]]) -> list[Term]:
@@ -124,15 +155,21 @@ def clashes(description: str, terms: Sequence[Term], name: str, body: frozenset[
     return False
 
 
-def _common_lines[T](subjects: Sequence[Subject[T]]) -> set[str]:
+def _common_lines[T](subjects: Sequence[Subject[T]], least: int = 2) -> set[str]:
     """Lines that several subjects share: menus, footers and labels."""
-    once: set[str] = set()
-    common: set[str] = set()
-    for subject in subjects:
-        lines = set(subject.body.splitlines())
-        common |= once & lines
-        once |= lines
-    return common
+    counts = Counter(line for subject in subjects for line in set(subject.body.splitlines()))
+    return {line for line, count in counts.items() if count >= least}
+
+
+def _excerpt[T](
+    subject: Subject[T], terms: Sequence[Term], common: set[str], rivals: Sequence[Subject[T]]
+) -> str:
+    """Its name, then the lines with most of the terms. One that lists a rival speaks of that."""
+    others = [each.name for each in rivals if each.name not in subject.name and " " in each.name]
+    own = (line for line in subject.body.splitlines() if line not in common)
+    lines = dict.fromkeys(line for line in own if not any(name in line for name in others))
+    telling = sorted(lines, key=lambda line: -coverage(terms, roots(line)))
+    return f"{spaced(subject.name)}. {' '.join(telling)}"[:EXCERPT_LENGTH]
 
 
 def _opening[T](subject: Subject[T], common: set[str]) -> str:

@@ -18,6 +18,8 @@ task chore todo
 ticket issue
 topic thread discussion
 reply answer response comment
+post remark message
+forum board
 owner assignee assigned responsible belong handle working
 reporter filed raised logged submitted opened
 created opened filed placed submitted started
@@ -38,7 +40,8 @@ start begin depart departure leave
 end finish arrive arrival land
 phone telephone
 reference confirmation
-coupon voucher
+coupon voucher promo
+history revisions
 cart basket
 trip flight booking
 nonstop direct

@@ -30,6 +30,8 @@ from webagent.routines.labelled import (
     amounts,
     assignee,
     beneficiary,
+    codes,
+    holds_prose,
     is_numeric,
     labelled_values,
     postal_address,
@@ -40,6 +42,7 @@ from webagent.routines.labelled import (
 )
 from webagent.routines.options import Reading, read_choice, read_stated_choice, read_toggle
 from webagent.routines.request import Request
+from webagent.routines.rewording import stated_swap
 from webagent.routines.roles import in_order
 
 PATTERNS = {
@@ -48,6 +51,7 @@ PATTERNS = {
     "tel": re.compile(r"(?<![\w.])\+?\(?\d(?:[\s().-]{0,2}\d){6,14}\b"),
     "time": CLOCK,
 }
+DATE_LABEL = re.compile(r"due|deadline|released|(?:\w+ )?date", re.IGNORECASE)
 CLAUSE_START = re.compile(r"(?:^|[^\w\s'’]|\b(?:that|because|about|saying|and|but))\s*$", re.I)
 CLAUSE_END = re.compile(r"\s*(?:$|[^\w\s]|and\b)")
 LONGEST_NAME, LONGEST_LINE, LONGEST_TEXT = 4, 8, 40
@@ -84,10 +88,13 @@ class Binding:
         def of(kind: str) -> list[Field]:
             return [f for f in fields if f.kind == kind and f.name not in self.readings]
 
+        if self._edits and (written := next(filter(holds_prose, fields), None)):
+            self._note(written, stated_swap(self.request))
         self._note_all(labelled_values(self.request, fields))
         self._note_all(postal_address(self.request, fields))
         self._note_all(quotations(self.request, [f for f in of("text") if not is_numeric(f)]))
-        await self._dates(of("date"))
+        self._note_all(codes(self.request, of("text")))
+        await self._dates(of("date") or [f for f in of("text") if DATE_LABEL.fullmatch(f.name)])
         self.request.claim(reserved)
         for kind, pattern in PATTERNS.items():
             await self._match(of(kind), self.request.free(find(pattern, self.request.text)))
@@ -123,9 +130,13 @@ class Binding:
             if not field.multiline or field.value or not self._invites(field):
                 continue
             if self._is_spelt_out:
-                self._note(field, said_outright(self.request))
+                is_meant = self._about_record or not self._edits or self._is_named(field)
+                self._note(field, said_outright(self.request) if is_meant else None)
             elif model:
                 await self._prose(model, field, [f for f in fields if f.kind != "choice"])
+        named = [field for field in fields if field.kind != "toggle" and self._is_named(field)]
+        if self._edits and not self.readings and len(named) == 1 and not holds_prose(named[0]):
+            self._note(named[0], Reading(None))  # the user is asked for its new value
 
     def _invites(self, field: Field) -> bool:
         """Spare words may only describe the record, or introduce the quotations."""

@@ -8,7 +8,7 @@ from datetime import date, datetime, time
 from envs import Element
 from webagent.language.dates import CLOCK, MONTH, clock_time, find_dates
 from webagent.language.direction import Direction, direction_marked
-from webagent.language.words import WORD, Span, find, is_negated, mentions, plain, stem
+from webagent.language.words import REASON, WORD, Span, find, is_negated, mentions, plain, stem
 from webagent.models.encoder import SYNONYM, likeness
 from webagent.reading.ranking import MARGIN, Subject, rank
 from webagent.routines.request import Request
@@ -49,10 +49,8 @@ SUPERLATIVES: dict[str, tuple[Measure, int]] = {
     r"lowest(?=(?:[- ]\w+){1,2} (?:price|cost|fare))": (_price, 1),
     r"most expensive|priciest|dearest|costs? (?:the )?most": (_price, -1),
     r"fastest|quickest|shortest|least time": (_duration, 1),
-    r"earliest|as early as|first (?:thing|available)|(?<=the )first(?=\s(?!class|of\b))": (
-        _hour,
-        1,
-    ),
+    r"earliest|as early as|first (?:thing|available)": (_hour, 1),
+    r"(?:(?<=the )|(?<=['’]s ))first(?=\s(?!class|of\b))": (_hour, 1),
     r"latest|as late as|(?<=the )last(?=\s(?!name|minute|day|of\b))": (_hour, -1),
 }
 HOURS = {"morning": (4, 12), "afternoon": (12, 18), "evening": (17, 24), "tonight": (17, 24)}
@@ -81,7 +79,8 @@ def measurable_wishes(text: str) -> list[Wish]:
     wishes = [Wish(Span.of(match), _limit(match)) for match in LIMIT.finditer(text)]
     for part, (start, end) in HOURS.items():
         spans = find(re.compile(rf"(?<!good )\b{part}\b", re.IGNORECASE), text)
-        wishes += [Wish(span, _between(_hour, start, end)) for span in spans]
+        reasons = find(REASON, text)
+        wishes += [Wish(s, _between(_hour, start, end)) for s in spans if not s.overlaps(reasons)]
     for pattern, (measure, sign) in SUPERLATIVES.items():
         spans = find(re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE), text)
         wishes += [Wish(span, _signed(measure, sign)) for span in spans]

@@ -28,13 +28,24 @@ from webagent.language.words import (
 )
 from webagent.models.encoder import FAINTLY_RELATED, likeness
 from webagent.models.model import Scorer
-from webagent.reading.terms import roots
+from webagent.reading.layout import page_name
+from webagent.reading.terms import content_roots, roots
+from webagent.routines.binding import PATTERNS
 from webagent.routines.fit import unmet_orders
+from webagent.routines.labelled import CODE, holds_prose
 from webagent.routines.matching import LIGHT_VERBS, foreign_words
 from webagent.routines.plan import Plan
 
 UNDOINGS = ("remove", "unsubscribe")
 """Acts that people ask for by saying what they no longer want."""
+DELIBERATE = {"remove", "change", "buy", "approve", "reject"}
+"""Acts whose words nobody uses in passing."""
+SEVERAL = re.compile(
+    r"\b(?:(?:all|both)(?=\s(?:\w+\s){0,4}?\w+[^s]s\b)|every|each|(?:any|every)thing|whatever)\b",
+    re.IGNORECASE,
+)
+VARIANT = re.compile(r"\b[a-z]{4,}(?=\s(?:edition|version|size|colou?r|model)\sof\b)")
+REWRITING = "say read text rewrite reword overwrite replace"
 TERSE = 2
 """A goal with no more foreign words than this is just a list of values, and so an order."""
 ORDINARY = {"basic", "main", "normal", "ordinary", "plain", "regular", "standard"}
@@ -45,17 +56,31 @@ KIND_ODDS, VERB_ODDS = 4.0, 1.0
 """Log odds by which words must suit a telling context better than a neutral one."""
 
 
-async def doubt(plan: Plan, seen: Observation) -> str | None:
-    """The question to put to the user, if there is one."""
+async def doubt(plan: Plan, seen: Observation, has_sequel: bool = False) -> str | None:
+    """The question to put to the user, if any. A sequel may yet have a place for spare words."""
     if (model := plan.model) is None:
         return None
     foreign = foreign_words(plan.request, plan.routine)
     shown = " ".join([seen.text, *plan.picked, plan.record.text if plan.record else ""])
-    if unmet := await _unmet_demands(model, plan, foreign, shown):
+    shown = PATTERNS["email"].sub("", shown)
+    if not has_sequel and (unmet := await _unmet_demands(model, plan, foreign, shown)):
         listed = " or ".join(f"“{span.text}”" for span in runs_of(plan.request.text, unmet))
         return f"I found no place for {listed}. Go ahead without it?"
-    if not await _is_an_order(model, plan, foreign):
+    if not plan.was_discussed and not await _is_an_order(model, plan, foreign):
         return f"I am not sure that you are asking me to {plan.routine.intent}. Go ahead?"
+    return _harm(plan)
+
+
+def _harm(plan: Plan) -> str | None:
+    """A question about a change that may be far more, or far less, than was meant."""
+    text, intent = QUOTED.sub("", plan.request.text), plan.routine.intent
+    several = plan.request.outside_reasons(plan.request.free(find(SEVERAL, plan.request.text)))
+    if plan.record and several and act_of(intent) in ("change", "remove"):
+        return f"I can do this to one at a time. Go ahead with “{page_name(plan.record)}” alone?"
+    for field in filter(holds_prose, plan.routine.fields):
+        is_meant = roots(text) & content_roots(f"{field.name} {intent.split()[-1]} {REWRITING}")
+        if plan.value(field) and not (plan.readings[field.name].change or is_meant):
+            return f"This would replace all of “{field.name}”. Go ahead?"
     return None
 
 
@@ -68,6 +93,10 @@ async def _unmet_demands(model: Scorer, plan: Plan, foreign: list[Span], shown: 
         *(word for word in foreign if _is_added_on(text, word)),
         *request.free(each.span for each in amounts_in(text) if each.money or not each.value),
     ]
+    if codes := request.free(find(CODE, text)):
+        return [code for code in codes if not (plan.record and code.text in plan.record.title)]
+    own = acts_in(text).get(act_of(plan.routine.intent), [])
+    demands = [span for span in demands if not span.overlaps(own)]
     if plan.record is None and act_of(plan.routine.intent) == "change":
         # It edits one fixed page, so "the" something that is not on it is another thing.
         demands += [w for w in foreign if re.search(r"\bthe\s$", text[: w.start], re.IGNORECASE)]
@@ -79,6 +108,7 @@ async def _unmet_demands(model: Scorer, plan: Plan, foreign: list[Span], shown: 
             return elsewhere
     if _is_spelt_out(plan):  # the other words say which record, or why
         names = [word for word in request.words() if request.is_capitalised(word)]
+        names += request.free(find(VARIANT, text))
         demands = [span for span in demands + names if not mentions(shown, span.text)]
         story = [each for each in find(SENTENCE, text)[:-1] if not each.overlaps(_operative(plan))]
         demands = [span for span in demands if not (span in dates + names and span.overlaps(story))]
@@ -140,7 +170,7 @@ async def _is_an_order(model: Scorer, plan: Plan, foreign: list[Span]) -> bool:
             return False
     if orders(text, plan.routine.intent.split()[0]):
         return True
-    if _is_spelt_out(plan) or act in acts_in(text).keys() & {"remove", "change", "buy"}:
+    if _is_spelt_out(plan) or act in acts_in(text).keys() & DELIBERATE:
         telling = [each for each in find(SENTENCE, text) if each.overlaps(_operative(plan))]
         return act in UNDOINGS or not any(holds_back(QUOTED.sub("", e.text)) for e in telling)
     if holds_back(text) or (

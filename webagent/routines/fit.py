@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 
 from webagent.forms import Field
 from webagent.language.acts import SIMILAR, act_of, acts_in
@@ -11,7 +12,9 @@ from webagent.language.numbers import WHOLE
 from webagent.language.words import QUOTED, WORD, Span, find, is_content, mentions
 from webagent.models.encoder import SYNONYM, likeness
 from webagent.reading.ranking import FITS
+from webagent.reading.rows import POSTS
 from webagent.reading.terms import coverage, roots, terms_of
+from webagent.routines.binding import DATE_LABEL
 from webagent.routines.labelled import NAMING, SAYING, is_numeric
 from webagent.routines.plan import Plan
 from webagent.routines.records import Sighting
@@ -23,6 +26,8 @@ VALUE, UNUSED, MISSING, IDLE = 1.5, 3.0, 1.0, 4.0
 DEFINITE = re.compile(r"^(?:\w+\s)?(?:the|that)\b", re.IGNORECASE)
 """A goal that opens with "the" speaks of something that exists."""
 WANTING = re.compile(rf"\b(?:want|need|like|take|get)\s(?:an?|some|{WHOLE})\b", re.IGNORECASE)
+NEW_THING = re.compile(r"\b(?:an?|another)\s(?:new\s)?(?:[\"“”]+\s)?([\w\s-]+)", re.IGNORECASE)
+TAKING_OUT = re.compile(r"\b(?:from|off|out\sof)\s(?:my|our)\b", re.IGNORECASE)
 BEST_RECORD = 1.3
 
 
@@ -32,7 +37,13 @@ class Draft:
     sighting: Sighting | None
     leads_to_sale: bool
     """Whether buying takes this routine first."""
+    things: frozenset[str]
+    """The roots of the words for what this site's routines make."""
     fit: float = 0
+
+    @property
+    def is_sighted(self) -> bool:
+        return self.sighting is not None and self.sighting.score >= FITS
 
     def description(self) -> list[Span]:
         """The words that may describe the record: all that are neither a value nor the act."""
@@ -52,7 +63,7 @@ class Draft:
     @property
     def acts(self) -> dict[str, list[Span]]:
         """The acts that the goal asks for, less words that name the record or tick a box."""
-        own = [*self.sighting.spans] if self.sighting and self.sighting.score >= FITS else []
+        own = [*self.sighting.spans] if self.sighting and self.is_sighted else []
         if not self.plan.routine.subject:
             boxes = (field.name for field in _given(self.plan) if field.kind == "toggle")
             own += [span for name in boxes for span in self.plan.readings[name].spans]
@@ -71,11 +82,13 @@ def fit_of(draft: Draft) -> float:
         overridden = [field for field in given if field.kind == "text" and field.value]
         given = [field for field in given if field not in overridden]
         missing += overridden
-    labelled = sum(coverage(terms_of(field.name), roots(_outline(draft))) for field in given)
+    labelled = sum(coverage(terms_of(field.name), _nouns(draft)) for field in given)
     fit = ACT * _act(draft) + OBJECT * _object(draft) + VALUE * (min(len(given), 3) + 2 * labelled)
     fit += MEANING * likeness(_outline(draft), [routine.intent])
     fit -= UNUSED * (len(unused) + len(unmet_orders(plan))) + MISSING * len(missing)
-    fit -= IDLE * (plan.changes_nothing and not _has_open_list(routine))
+    fit -= IDLE * _makes_another_thing(draft)
+    is_correction = draft.is_sighted and plan.correction is not None
+    fit -= IDLE * (plan.changes_nothing and not (_has_open_list(routine) or is_correction))
     if routine.subject:
         score = min(draft.sighting.score, BEST_RECORD) if draft.sighting else 0
         fit += RECORD * max(score - FITS, -0.3)
@@ -88,6 +101,8 @@ def is_named(draft: Draft) -> bool:
 
 
 def is_possible(draft: Draft) -> bool:
+    if _makes_another_thing(draft):
+        return False
     return is_plain(draft) or not (draft.plan.routine.subject or _is_unfounded(draft))
 
 
@@ -96,9 +111,11 @@ def is_plain(draft: Draft) -> bool:
     plan, act, given = draft.plan, _act(draft), _given(draft.plan)
     if plan.routine.subject and act_of(plan.routine.intent) == "add" and not plan.routine.fields:
         # "Put" and "add" say nothing until they say where.
-        return (_object(draft) > 0 and act >= 0) or _is_shopping(draft)
+        is_taken_out = not act and TAKING_OUT.search(plan.request.text)
+        return (_object(draft) > 0 and act >= 0 and not is_taken_out) or _is_shopping(draft)
     if plan.routine.subject and act_of(plan.routine.intent) == "remove":
-        return act == 1 and (_object(draft) > 0 or _acts_on_record(plan.routine))
+        is_post = all(roots(e) & roots(POSTS) for e in (plan.routine.intent, _outline(draft)))
+        return act == 1 and (_object(draft) > 0 or is_post or _acts_on_record(plan.routine))
     if plan.routine.subject:
         return act == 1 or (act > -1 and any(not _is_stray(draft, field) for field in given))
     if not plan.routine.fields:
@@ -107,20 +124,32 @@ def is_plain(draft: Draft) -> bool:
     return bool(spelt_out and given) and not _is_unfounded(draft)
 
 
+def _makes_another_thing(draft: Draft) -> bool:
+    """Whether the new thing that the goal asks for is one that some other routine makes."""
+    routine = draft.plan.routine
+    new = NEW_THING.search(QUOTED.sub("", draft.plan.request.text))
+    if not (new and routine.fields and act_of(routine.intent) in ("create", "add")):
+        return False
+    phrase = list(takewhile(lambda w: is_content(w) and not NAMING.match(w), new[1].split()))
+    is_own = coverage(terms_of(routine.intent.partition(" ")[2]), roots(" ".join(phrase)))
+    return not is_own and bool(roots("".join(phrase[-1:])) & draft.things)
+
+
 def _is_unfounded(draft: Draft) -> bool:
     """Whether nothing but free text, which any form takes, speaks for the routine."""
     plan = draft.plan
     if any(field.kind == "suggest" and field.required for field in plan.routine.fields):
         return False  # the site will vouch for those values, or not
-    words = roots(_outline(draft))
+    words = _nouns(draft)
     entered = [field for field in _given(plan) if field.kind != "toggle"]
     named = _object(draft) > 0 or any(coverage(terms_of(f.name), words) > 0.5 for f in entered)
     if act_of(plan.routine.intent) == "change":
-        return not (_given(plan) and (named or any(f.kind == "email" for f in _given(plan))))
+        named |= any(mentions(plan.request.text, name) for name in plan.readings)
+        return not (plan.readings and (named or any(f.kind == "email" for f in _given(plan))))
     unasked = act_of(plan.routine.intent) in ("create", "add") and _act(draft) <= 0
     if unasked and (not QUOTED.search(plan.request.text) or DEFINITE.search(_outline(draft))):
         return True
-    telling = any(field.kind not in ("text", "number") for field in entered)
+    telling = any(f.kind not in ("text", "number") or DATE_LABEL.fullmatch(f.name) for f in entered)
     return _act(draft) == -1 or not (named or telling)
 
 
@@ -199,6 +228,11 @@ def _object(draft: Draft) -> float:
     terms = terms_of(draft.plan.routine.intent.partition(" ")[2])
     words = roots(_outline(draft))
     return sum(term.credit(words) for term in terms) / max(1, len(terms))
+
+
+def _nouns(draft: Draft) -> frozenset[str]:
+    """The roots of the words that may name a field, which a verb of buying does not."""
+    return roots(_outline(draft)) - roots(" ".join(e.text for e in draft.acts.get("buy", ())))
 
 
 def _outline(draft: Draft) -> str:

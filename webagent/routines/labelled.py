@@ -55,7 +55,7 @@ HANDING = re.compile(
 )
 HANDING_ON = re.compile(
     r"\b(?:(?:re)?assign|hand(?=\s(?:it|the|that|over))|pass(?=\s(?:it|the|that))"
-    r"|(?:someone|somebody)\selse|(?:new|another|different)\sowner)\b",
+    r"|(?:someone|somebody)\selse|(?:new|another|different|its)\sowner|owned\sby|in\scharge)\b",
     re.IGNORECASE,
 )
 SETTING = re.compile(
@@ -67,7 +67,8 @@ REST = re.compile(
     re.IGNORECASE,
 )
 BENEFICIARY = re.compile(
-    r"\b(?:for|name\s(?:of|is)|under)\s(?:my\s\w+,?\s)?([A-Z][a-z'’-]+(?:\s[A-Z][\w'’-]+){0,2})"
+    r"\b(?:(?:for|name\s(?:of|is)|under)\s(?:(?:my|our)(?:\s[a-z]+){1,2},?\s)?|[Mm]y\s[a-z]+,\s"
+    r"(?=\w+\s\w+,))([A-Z][a-z'’-]+(?:\s[A-Z][\w'’-]+){0,2})"
 )
 PERSON_LABEL = r"\b(?:full|your|passenger|guest|customer) name"
 VISIBLE = re.compile(r"\b(?:public|visible|published|listed)\b", re.IGNORECASE)
@@ -83,6 +84,12 @@ ADDRESS_LABELS = {
     "postcode": r"zip|post(?:al )?code",
     "country": r"country",
 }
+CODE = re.compile(r"\b(?:[A-Z]{4,}\d+|(?<=code\s)[A-Z\d]{4,})\b")
+CODE_LABEL = re.compile(
+    r"(?:(?:coupon|voucher|promo\w*|discount|gift)\s?)?(?:code)?", re.IGNORECASE
+)
+UNNAMED = re.compile(r"\b(?:the|an?|its|my|our|new|be)\s$", re.IGNORECASE)
+FULL_NAME = re.compile(r"(?<=[a-z,]\s)[A-Z][a-z'’-]+\s[A-Z][a-z'’-]+\b(?!\s[A-Z])")
 CUE_WORDS = 5
 LONGEST_VALUE_SEEN = 4990
 """The observer abridges at about this length, and typing that back would lose the rest."""
@@ -134,7 +141,7 @@ def quotations(request: Request, fields: Sequence[Field]) -> Iterator[tuple[Fiel
 
 
 def _text_for(field: Field, span: Span, request: str) -> Reading:
-    adds = field.multiline and field.value and not REPLACING.search(request)
+    adds = holds_prose(field) and not REPLACING.search(request)
     return Reading(span.text, (span,), partial(_appended, span.text) if adds else None)
 
 
@@ -151,7 +158,8 @@ def _suitability(
     before = [word for word in text[since : span.start].split() if word not in making]
     lead = " ".join(before[-2 * CUE_WORDS :])
     near = " ".join(WORD.findall(lead)[-CUE_WORDS:])
-    names, says = (max((m.end() for m in p.finditer(near)), default=0) for p in (NAMING, SAYING))
+    cued = near if NAMING.search(near) or SAYING.search(near) else lead
+    names, says = (max((m.end() for m in p.finditer(cued)), default=0) for p in (NAMING, SAYING))
     is_title = not field.multiline and likeness(field.name, TITLES) >= CLOSE
     label = terms_of(field.name)
     score = 3 * coverage(label, roots(near)) + 2 * coverage(label, roots(lead))
@@ -180,6 +188,21 @@ def amounts(request: Request, fields: Sequence[Field]) -> Iterator[tuple[Field, 
             yield field, Reading(amount.value or amount.span.text, (amount.span,), change)
 
 
+def codes(request: Request, fields: Sequence[Field]) -> Iterator[tuple[Field, Reading]]:
+    """A word such as SUMMER25, for the field that asks for a code."""
+    said = request.free(find(CODE, request.text))
+    for field in filter(takes_code, fields) if said else ():
+        yield field, Reading(None if said[1:] else said[0].text, tuple(said))
+
+
+def takes_code(field: Field) -> bool:
+    return bool(CODE_LABEL.fullmatch(field.name))
+
+
+def holds_prose(field: Field) -> bool:
+    return field.multiline and bool(field.value)
+
+
 def assignee(request: Request, fields: Sequence[Field]) -> Iterator[tuple[Field, Reading]]:
     """Who is to be given the thing, for the field that holds that."""
     holders = [field for field in fields if HOLDER.search(field.name) and not field.multiline]
@@ -188,6 +211,7 @@ def assignee(request: Request, fields: Sequence[Field]) -> Iterator[tuple[Field,
         for m in HANDING.finditer(request.text)
     )
     people = [span for span in request.free(named) if is_content(span.text)]
+    people = [span for span in people if not UNNAMED.search(request.text, 0, span.start)]
     if len(holders) == 1 and people:
         verbs = request.free(find(HANDING_WORD, request.text))
         yield holders[0], Reading(people[-1].text, (people[-1], *verbs))
@@ -199,7 +223,9 @@ def assignee(request: Request, fields: Sequence[Field]) -> Iterator[tuple[Field,
 def beneficiary(request: Request, fields: Sequence[Field]) -> Iterator[tuple[Field, Reading]]:
     """Whom a new thing is for, where the form asks for a full name or an owner."""
     given, family = (_labelled(ADDRESS_LABELS[part], fields) for part in ("given", "family"))
-    found = (Span(*match.span(1), match[1]) for match in BENEFICIARY.finditer(request.text))
+    found = [Span(*match.span(1), match[1]) for match in BENEFICIARY.finditer(request.text)]
+    if family and not family.value:  # a form that needs a name, so any will be the one meant
+        found += find(FULL_NAME, request.text)
     for span in request.free(each for each in found if is_phrase(each.text))[:1]:
         first, _, last = span.text.rpartition(" ")
         if first and given and family:

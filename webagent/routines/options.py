@@ -35,6 +35,8 @@ IN_CLAUSE, BEFORE_NOUN = (-4.5, -2.0), (-0.75, 1.5)
 and from the second on it is the option."""
 CONDITION = re.compile(r"\b(?:if|when|while|unless)\b", re.IGNORECASE)
 POSSESSIVE = re.compile(r"\b(?:my|our|his|her|their)\s$", re.IGNORECASE)
+SUBJECT = re.compile(r"\b(?:about|where)\s[^,.;:!?]*$", re.IGNORECASE)
+SETTER = re.compile(r"\b(?:to|as|into|under|is|be|it)\s(?:an?\s|the\s)?(?:\w+\s)?$", re.IGNORECASE)
 PREDICATE = re.compile(
     r"(?:^|(?:['’]s|\b(?:is|be|it|as|to|an?|very|quite|really))\s)$", re.IGNORECASE
 )
@@ -93,6 +95,7 @@ def read_stated_choice(request: Request, field: Field, edits: bool) -> Reading |
     found = [(option, span) for option, span in found if not _is_former(text, span)]
     if edits:
         found = [each for each in found if not _describes(text, each[1])]
+        found = [each for each in found if each[1].text.lower() != "fix"]  # only asks for a change
     options = {option for option, _ in found}
     if len(options) > 1 and not edits:
         exact = {option for option, span in found if mentions(span.text, option)}
@@ -115,7 +118,9 @@ def _implied_by_kin(request: Request, field: Field) -> list[tuple[str, Span]]:
 
 
 def _is_former(text: str, span: Span) -> bool:
-    return is_negated(text, span) or bool(re.search(r"\b(?:from|was)\s$", text[: span.start]))
+    lead = text[: span.start]
+    is_told = span.text.endswith("ed") and re.search(r"\b(?:I|we|they|s?he)\s$", lead, re.I)
+    return is_negated(text, span) or bool(is_told or re.search(r"\b(?:from|was)\s$", lead))
 
 
 def _describes(text: str, span: Span) -> bool:
@@ -123,6 +128,8 @@ def _describes(text: str, span: Span) -> bool:
     introduced = re.search(
         r"\b(?:to|for|in|into|under|as|part\sof)\sthe\s$", text[: span.start], re.I
     )
+    if SUBJECT.search(text, 0, span.start) and not SETTER.search(text, 0, span.start):
+        return True
     linked = lead and not all(map(is_content, lead[1].split()))
     return bool(
         lead and not linked and not introduced and WORD.search(text[span.end : span.end + 2])
@@ -192,7 +199,7 @@ def _spells(text: str, label: str) -> bool:
     """Whether the text is the label with slips of the finger, or with words cut short."""
     typed, wanted = ([plain(word) for word in WORD.findall(each)] for each in (text, label))
     return len(typed) == len(wanted) and all(
-        (len(a) > 3 and b.startswith(a))
+        (len(a) > max(3, len(b) / 2 - 1) and b.startswith(a))
         or (a[0] == b[0] and len(b) > 4 and SequenceMatcher(None, a, b).ratio() >= MISSPELT)
         or b in (a, INFORMAL.get(a))
         for a, b in zip(typed, wanted, strict=True)

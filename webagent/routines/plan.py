@@ -9,13 +9,21 @@ from typing import Self
 
 from webagent.forms import Field
 from webagent.language.acts import act_of
-from webagent.language.words import Span, find, join, stem, stems
+from webagent.language.mood import stops_short
+from webagent.language.words import QUOTED, Span, find, join, stem, stems
 from webagent.models.model import Scorer
 from webagent.routines.binding import Binding
 from webagent.routines.choosing import Wish, measurable_wishes
-from webagent.routines.labelled import HOLDER
+from webagent.routines.labelled import (
+    HANDING_WORD,
+    HOLDER,
+    holds_prose,
+    is_numeric,
+    postal_address,
+)
 from webagent.routines.options import Reading, read_stated_choice
 from webagent.routines.request import Request
+from webagent.routines.rewording import implied_swaps
 from webagent.routines.routine import Routine, Stage
 from webagent.site_map import Place
 
@@ -58,6 +66,8 @@ class Plan:
     """Gives a person's name in the letter case that the site uses."""
     row: str = ""
     """Words that must pick one of the rows that are listed."""
+    was_discussed: bool = False
+    """Whether the user has answered a question about it, and so shown that it is wanted."""
     is_trial: bool = False
     """In learning, any row will do, and a value that the page has no place for gives way."""
 
@@ -80,6 +90,18 @@ class Plan:
     def changes_nothing(self) -> bool:
         edits = act_of(self.routine.intent) == "change"
         return edits and bool(self.routine.fields) and not self.readings
+
+    @property
+    def correction(self) -> tuple[Field, Reading] | None:
+        """A new value that the goal may be giving in place of one in the record's text."""
+        field = next(filter(holds_prose, self.routine.fields), None)
+        swaps = list(implied_swaps(self.request)) if field else []
+        return (field, swaps[-1]) if field and swaps else None
+
+    def stops_before(self, stage: Stage) -> bool:
+        """Whether the user wants all made ready, and to use this last control themselves."""
+        prepares = bool(stage.fields) or stage is not self.routine.stages[0]
+        return prepares and stops_short(self.request.text, stage.name)
 
     def wishes_at(self, stage: Stage) -> list[Wish]:
         return self.wishes if stage.lists else []
@@ -112,15 +134,23 @@ class Plan:
     async def take_answer(self, field: Field, answer: str) -> None:
         if REFUSAL.fullmatch(answer):
             raise Declined(f"I stopped, as you gave nothing for “{field.name}”.")
+        self.was_discussed = True
+        address = list(postal_address(Request(answer), self.routine.fields))
+        self.readings |= {each.name: Reading(reading.value) for each, reading in address}
+        if any(each.name == field.name for each, _ in address):
+            return
         value = answer.strip().removeprefix(f"{field.name.lower()} ") or None
-        if field.kind == "suggest" and len(answer.split()) > 2:  # a sentence around the name
+        quotes, is_number = find(QUOTED, answer), is_numeric(field)
+        if field.kind == "text" and len(quotes) == 1:
+            value = quotes[0].text
+        elif field.kind == "suggest" and len(answer.split()) > 2:  # a sentence around the name
             readings = (await self._bound(answer, [field])).readings
             value = readings.get(field.name, Reading(value)).value
         elif HOLDER.search(field.name) and value:
-            said = Request(answer)
+            said = Request(answer, find(HANDING_WORD, answer))
             names = [word for word in said.words() if said.is_capitalised(word)] or said.words()[:1]
             value = self.spelling(names[-1].text) if names else None
-        elif field.kind not in ("text", "suggest"):
+        elif is_number or field.kind not in ("text", "suggest"):
             readings = (await self._bound(f"{field.name}: {answer}", [field])).readings
             value = readings.get(field.name, Reading(None)).value
         self.readings[field.name] = Reading(value)

@@ -5,18 +5,19 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 
 from webagent.language.acts import act_of, acts_in, clauses_of
 from webagent.language.mood import holds_back, orders
-from webagent.language.words import Span
+from webagent.language.words import Span, find
 from webagent.models.model import Scorer
 from webagent.reading.layout import page_name
+from webagent.reading.terms import roots
 from webagent.routines.binding import Binding
 from webagent.routines.choosing import ROW, measurable_wishes
 from webagent.routines.fit import Draft, fit_of, is_named, is_plain, is_possible
-from webagent.routines.labelled import HOLDER
+from webagent.routines.labelled import HOLDER, takes_code
 from webagent.routines.matching import allowed, wants_something_else
 from webagent.routines.plan import Ambiguous, Declined, Plan
 from webagent.routines.records import (
@@ -25,6 +26,7 @@ from webagent.routines.records import (
     as_spelt_in,
     home_for,
     identify,
+    looked_at_again,
     offers,
     sight,
     variants_of,
@@ -38,6 +40,11 @@ MAX_GOAL_WORDS = 150
 SHORTLIST = 5
 ROUTINES_TRIED = 3
 CLEAR_LEAD = 2.5
+RIVALS_OFFERED = 4
+COMPARATIVE = re.compile(
+    r"(?:(?<=\bthe\s)|(?<=\bmy\s)|(?<=\bour\s)|(?<=['’]s\s))(?:(?:bigg|larg|small|cheap|dear|prici"
+    r"|new|old|long|short|heavi|light|earli|high|low)e(?:r|st)|latest|most\s\w+|least\s\w+)\b"
+)
 PRONOUN = re.compile(r"\b(?:it|that|them|there|its)\b", re.IGNORECASE)
 
 
@@ -99,17 +106,20 @@ class Planner:
         """By fit times the chance of working. The language model is a worse judge of fit."""
         routines = allowed(goal, self.routines)
         acts = [span for spans in acts_in(goal).values() for span in spans]
-        sightings = {
-            kind: self._sight(goal, acts, kind, earlier)
-            for kind in {routine.subject for routine in routines}
-            if kind
-        }
+        kinds = sorted({routine.subject for routine in routines if routine.subject})
+        sightings = {k: seen for k in kinds if (seen := self._sight(goal, acts, k, earlier))}
+        if self.model:  # which shows that there is torch to run the reranker
+            sightings = looked_at_again(goal, sightings)
         drafts = [
             await self._draft(goal, r, sightings.get(r.subject or ""), None) for r in routines
         ]
-        if any(each and each.is_by_number for each in sightings.values()):
+        if any(each.is_by_number for each in sightings.values()):
             drafts = [each for each in drafts if each.sighting or each.plan.routine.lists] or drafts
         drafts.sort(key=lambda each: -math.exp(each.fit) * self.chance(each.plan.routine))
+        # To order a thing that the goal names, the sale must begin with that thing.
+        sales = [each for each in drafts if each.leads_to_sale and each.is_sighted]
+        if sales and drafts[0].plan.routine in self._sequels(sales[0].plan.routine):
+            drafts = drafts[1:] if act_of(drafts[0].plan.routine.intent) == "buy" else drafts
         return drafts[:SHORTLIST]
 
     def _sight(
@@ -138,11 +148,22 @@ class Planner:
         )
         await binding.bind(routine.fields, reserved=[wish.span for wish in wishes])
         plan = Plan(routine, request, binding.readings, None, wishes, self.model, self.today)
-        draft = Draft(
-            plan, sighting, any(act_of(e.intent) == "buy" for e in self._sequels(routine))
-        )
+        leads_to_sale = any(act_of(each.intent) == "buy" for each in self._sequels(routine))
+        draft = Draft(plan, sighting, leads_to_sale, self._things)
         draft.fit = fit_of(draft)
         return draft
+
+    @cached_property
+    def record_names(self) -> set[str]:
+        kinds = {routine.subject for routine in self.routines if routine.subject}
+        return {page_name(record) for kind in kinds for record in self.records(kind)}
+
+    @cached_property
+    def _things(self) -> frozenset[str]:
+        """The roots of the words for what routines make, and for the one field of a form."""
+        made = [e.intent for e in self.routines if act_of(e.intent) in ("create", "add", "say")]
+        lone = [each.fields[0].name for each in self.routines if len(each.fields) == 1]
+        return roots(" ".join(name.split()[-1] for name in made + lone)) - roots("name item")
 
     def _settled(self, draft: Draft) -> Plan:
         """Now that the values are known, what is left of the goal must describe one record."""
@@ -156,6 +177,10 @@ class Planner:
                 plan.record = _record_of(draft, records)
             except Ambiguous as doubt:
                 plan.record, plan.rivals = doubt.rivals[0], doubt.rivals
+            if plan.changes_nothing and plan.correction:
+                text, reading = plan.correction
+                plan.readings[text.name] = reading
+                plan.request.claim(reading.spans)
             for field in filter(HOLDER.search, plan.readings):
                 name = plan.readings[field].value
                 plan.readings[field] = replace(
@@ -175,7 +200,7 @@ class Planner:
             binding = Binding(None, plan.request, routine.intent, self.today, about_record=True)
             buying = plan.request.free(acts_in(goal).get("buy", ()))
             buying = [verb for verb in buying if orders(goal, verb.text) and not holds_back(goal)]
-            if act_of(routine.intent) == "change":
+            if act_of(routine.intent) == "change" or any(map(takes_code, routine.fields)):
                 await binding.bind(routine.fields)
             elif act_of(routine.intent) == "buy" and buying:
                 plan.request.claim(buying)
@@ -191,6 +216,11 @@ def _record_of(draft: Draft, records: Sequence[Place]) -> Place:
     able = [each for each in records if offers(each, plan.routine.stages[0].name)]
     if sighting and sighting.score == CERTAIN:
         record = sighting.place
+    elif sighting and sighting.scored[1:] and (word := _comparative(draft)):
+        rivals = tuple(place for place, _ in sighting.scored[:RIVALS_OFFERED])
+        raise Ambiguous(f"I cannot tell which is the “{word.text}”.", rivals)
+    elif sighting and sighting.is_vouched:
+        record = sighting.place
     elif act_of(plan.routine.intent) == "create":
         record = home_for(plan.request.text, able or records, draft.description())
     else:
@@ -198,6 +228,13 @@ def _record_of(draft: Draft, records: Sequence[Place]) -> Place:
     if offers(record, plan.routine.stages[0].name) or not (variants := variants_of(record, able)):
         return record
     raise Ambiguous(f"“{page_name(record)}” comes in several kinds.", tuple(variants))
+
+
+def _comparative(draft: Draft) -> Span | None:
+    """A word that picks the record out by comparing it with others, which no name shows."""
+    rows_compared = draft.plan.routine.lists
+    found = draft.plan.request.free(find(COMPARATIVE, draft.plan.request.text))
+    return None if rows_compared else next(iter(draft.plan.request.outside_reasons(found)), None)
 
 
 def _spare(plan: Plan) -> Request:

@@ -10,12 +10,12 @@ from webagent.language.words import CLAUSE, QUOTED, WORD, Span, find, is_content
 from webagent.models.encoder import RELATED
 from webagent.pages import without_numbers
 from webagent.reading.layout import page_name
-from webagent.reading.ranking import MARGIN, RECORDS, Ranking, rank_places
+from webagent.reading.ranking import MARGIN, RECORDS, Ranking, rank_places, reread, subject_of
 from webagent.reading.terms import content_roots, root, roots
 from webagent.routines.plan import Ambiguous, Declined
 from webagent.site_map import Place
 
-CERTAIN, CLEARLY = 2.0, 0.9
+CERTAIN, VOUCHED, CLEARLY = 2.0, 1.2, 0.9
 RECORDS_QUOTED = 4
 FEW_SECTIONS = 20
 PLAUSIBLE = 3
@@ -28,6 +28,10 @@ class Sighting:
     place: Place
     spans: tuple[Span, ...]
     score: float
+    scored: tuple[tuple[Place, float], ...] = ()
+    """All the records of its kind, best first."""
+    is_vouched: bool = False
+    """Whether a second reading has singled it out."""
 
     @property
     def is_by_number(self) -> bool:
@@ -53,10 +57,32 @@ def sight(
     if not (ranking := _best_ranking(goal, words, records)).scored:
         return None
     place, score = ranking.scored[0]
-    title = content_roots(page_name(place))
-    spans = mentions(goal, page_name(place).strip("#0123456789 ()"))[:1]
-    spans = spans or [word for word in words if root(word.text) in title]
-    return Sighting(place, tuple(spans), score)
+    return Sighting(place, _naming(goal, words, place), score, ranking.scored)
+
+
+def looked_at_again(goal: str, sightings: dict[str, Sighting]) -> dict[str, Sighting]:
+    """Where the words leave doubt, the record that the reranker clearly prefers takes over."""
+    if any(each.score == CERTAIN for each in sightings.values()):
+        return sightings
+    scored = sorted((pair for e in sightings.values() for pair in e.scored), key=lambda p: -p[1])
+    unquoted = " ".join(QUOTED.sub("", goal).replace('""', "").split())
+    if not (best := reread(unquoted, [subject_of(place) for place, _ in scored])):
+        return sightings
+    words = [word for word in find(WORD, goal) if not word.overlaps(find(QUOTED, goal))]
+    vouched = {}
+    for kind, sighting in sightings.items():
+        same = [pair for pair in sighting.scored if page_name(pair[0]) == best.name]
+        if len(same) == 1:
+            place, score = same[0]
+            spans = sighting.spans if place is sighting.place else _naming(goal, words, place)
+            vouched[kind] = Sighting(place, spans, max(score, VOUCHED), sighting.scored, True)
+    return sightings | vouched
+
+
+def _naming(goal: str, words: Sequence[Span], record: Place) -> tuple[Span, ...]:
+    title = content_roots(page_name(record))
+    spans = mentions(goal, page_name(record).strip("#0123456789 ()"))[:1]
+    return tuple(spans or (word for word in words if root(word.text) in title))
 
 
 def identify(description: str, records: Sequence[Place], words: Sequence[Span] = ()) -> Place:

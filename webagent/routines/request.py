@@ -20,6 +20,9 @@ from webagent.language.words import (
 )
 from webagent.models.model import Scorer
 
+SHORT = 4
+"""A phrase of up to so many words does not run on into the next sentence."""
+SENTENCE_END = re.compile(r"[a-z]{4}[.!?]\s")
 NAME_ODDS = 2.5
 NAME_ODDS_IF_MARKED = 0.0
 """How much likelier, in log odds, the model must find a word capitalised to call it a name."""
@@ -53,6 +56,7 @@ class Request:
             for taken, words in runs
             if not taken
             for phrase in stretches(self.text, list(words), longest)
+            if longest > SHORT or not SENTENCE_END.search(phrase.text)
         ]
 
     def follows_label(self, span: Span, label: str) -> bool:

@@ -127,10 +127,11 @@ class Routine(Frozen):
 
     def shows_success(self, click: Step, values: Sequence[str], record: str) -> bool:
         """Whether the last click was answered as it was in learning."""
-        if self.end and _outline(path_kind(click.after.url)) != _outline(self.end):
-            return False
         said = announcement(click, [*values, record])
         agrees = 2 * len(said & self.evidence) > len(self.evidence) or not self.evidence
+        is_elsewhere = self.end and _outline(path_kind(click.after.url)) != _outline(self.end)
+        if is_elsewhere and not (self.writes and self.evidence and agrees and messages(click)):
+            return False
         if not messages(click) and click.before.url != click.after.url:
             # Where a site says nothing, what two records shared may be chance; the values are not.
             agrees |= bool(values) and all(each in click.after.text for each in values)

@@ -1,10 +1,11 @@
 """Which rows of a list a plan's goal means."""
 
+import re
 from collections.abc import Sequence
 
 from envs import Element, Observation
 from webagent.forms import TYPED_ROLES, Field, controls_by_field
-from webagent.language.words import mentions
+from webagent.language.words import mentions, stems
 from webagent.reading.layout import page_name
 from webagent.routines.choosing import (
     best_rows,
@@ -17,11 +18,14 @@ from webagent.routines.plan import Declined, Plan
 from webagent.routines.routine import Stage
 
 ROWS_QUOTED = 5
+OWN = re.compile(r"\bmy\s|\bI\s(?:wrote|said|posted)\b")
 
 
-def wanted_rows(plan: Plan, stage: Stage, listed: list[Element]) -> list[Element]:
+def wanted_rows(plan: Plan, stage: Stage, listed: list[Element], user: str) -> list[Element]:
     """Those that the goal allows. Any result of a search will do, but not any of one's records."""
     rows, stages, request = listed, plan.routine.stages, plan.request
+    if user and OWN.search(request.text):
+        rows = [row for row in rows if mentions(row.context, user)] or rows
     searched = any(plan.value(f) for s in stages[: stages.index(stage)] for f in s.fields)
     wishes = plan.wishes_at(stage)
     contexts = [f"{row.context} {row.name}" for row in rows]
@@ -43,6 +47,20 @@ def wanted_rows(plan: Plan, stage: Stage, listed: list[Element]) -> list[Element
     if differ(rows) and plan.routine.writes and not (plan.is_trial or searched):
         raise Declined(f"I stopped, as the goal could mean any of these: {quote(rows)}")
     return rows
+
+
+def named_sibling(plan: Plan, stage: Stage, seen: Observation) -> Element | None:
+    """A control that begins as the stage's does, in the one card that has a name from the goal."""
+    request, opening = plan.request, stems(stage.name)[:2]
+    alike = [e for e in seen.elements if e.role == stage.role and stems(e.name)[:2] == opening]
+    if stage.fields or len({each.name for each in alike}) < 2:
+        return None
+    names = [word for word in request.words() if request.is_capitalised(word)]
+    named = [each for each in alike if any(mentions(each.context, name.text) for name in names)]
+    if len(named) != 1:
+        return None
+    request.claim(name for name in names if mentions(named[0].context, name.text))
+    return named[0]
 
 
 def own_control(plan: Plan, field: Field, seen: Observation) -> Element | None:
