@@ -72,6 +72,17 @@ async def test_each_step_takes_one_action_and_continue_takes_the_rest(launch, ch
         await user.sees("Done", "4 of 4")
 
 
+async def test_the_footer_names_the_view_that_v_brings_up(launch, chat_server):
+    chat_server.script(STOP)
+    async with launch() as user:
+        await user.press("x", "ctrl+s")
+        await user.sees("Paused", 'textbox "Item"', "v Picture", without=["v Text"])
+        await user.press("v")
+        await user.sees("▀", "v Text", without=["v Picture"])
+        await user.press("v")
+        await user.sees('textbox "Item"', "v Picture", without=["v Text"])
+
+
 async def test_keys_work_while_the_model_thinks_and_words_redirect_it(
     launch, chat_server, thinking
 ):

@@ -45,7 +45,8 @@ class Trajectory(Container):
         Binding("left", "scrub(-1)", show=False),
         Binding("right", "scrub(1)", show=False),
         Binding("p", "transcript", show=False),
-        Binding("v", "flip", "Picture"),
+        Binding("v", "flip(True)", "Picture"),
+        Binding("v", "flip(False)", "Text"),
     ]
 
     def __init__(self, latest: str, *beside: Widget) -> None:
@@ -100,14 +101,19 @@ class Trajectory(Container):
         self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "flip" or (self.has_class("pictured") and self.screen.has_class("-narrow"))
+        if action != "flip":
+            return True
+        (to_picture,) = parameters
+        only_one_fits = self.has_class("pictured") and self.screen.has_class("-narrow")
+        return only_one_fits and to_picture != self.has_class("flipped")
 
     def action_scrub(self, steps: int) -> None:
         self.steps.action_move(steps)
 
-    def action_flip(self) -> None:
+    def action_flip(self, to_picture: bool) -> None:
         self.steps.focus()
-        self.toggle_class("flipped")
+        self.set_class(to_picture, "flipped")
+        self.refresh_bindings()
 
     def action_transcript(self) -> None:
         if (moment := self._explained()) and moment.step:
