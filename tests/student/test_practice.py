@@ -35,6 +35,17 @@ def test_practice_teaches_what_hunches_cannot_and_resumes(capsys):
     assert resumed.now.success > 0.5
 
 
+def test_the_schedule_is_replaced_whole_so_that_a_kill_cannot_damage_it():
+    agent, earlier = Agent(), Schedule().model_dump_json()
+    path = agent.settings.student_weights.with_name("weights.miniwob.json")
+    path.parent.mkdir()
+    path.write_text(earlier)
+    with path.open() as old_file:
+        agent.practice_sync("miniwob", tasks="click-test", episodes=1, workers=1)
+        assert old_file.read() == earlier
+    assert Schedule.model_validate_json(path.read_text()).tasks
+
+
 async def test_shortening_leaves_the_steps_that_the_check_needs():
     class Roundabout:
         async def decide(self, episode):

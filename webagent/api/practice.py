@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import Field, ValidationError
 
 from envs import BrowserEnv, SetupError, Site, Write, open_site
+from envs.files import write_privately
 from explorer.practice.schedule import Point, Schedule
 from webagent.api.parts import browser_options
 from webagent.api.students import require_torch
@@ -68,8 +69,9 @@ async def practise(
     from webagent.training.corpus import keep_practice
 
     weights, tasks = settings.student_weights, {task.label.id: task for task in loaded.tasks}
-    notes = weights.with_name(f"{weights.stem}.{loaded.name}.json")
-    schedule = Schedule() if options.fresh or not weights.exists() else _read_schedule(notes)
+    schedule_file = weights.with_name(f"{weights.stem}.{loaded.name}.json")
+    resumes = weights.exists() and not options.fresh
+    schedule = _read_schedule(schedule_file) if resumes else Schedule()
     unsaved: list[Practised] = []
     saved, charted = began, 0
 
@@ -77,7 +79,7 @@ async def practise(
         keep_practice(store, unsaved)
         unsaved.clear()
         trainer.save(weights)
-        notes.write_text(schedule.model_dump_json())
+        write_privately(schedule_file, [schedule.model_dump_json()])
 
     def on_exercise(spent: float, now: Point, attempts: list[Practised]) -> None:
         nonlocal saved, charted
