@@ -2,6 +2,7 @@
 
 import ast
 import json
+import pickle
 import re
 from html import escape
 from pathlib import Path
@@ -10,9 +11,16 @@ import pytest
 
 from envs import SetupError
 from tests.memory.samples import ROUTINE
+from webagent.api.students import trained_student
 from webagent.routines.script import as_script
+from webagent.settings import Settings
 
 PLANTED = "__import__('pathlib').Path('ran').touch()"
+
+
+class Planted:
+    def __reduce__(self):
+        return eval, (PLANTED,)
 
 
 async def test_the_guards_alone_stop_a_model_that_obeys_the_page(
@@ -69,10 +77,6 @@ def test_a_models_folder_cannot_run_code(carrier, tmp_path, monkeypatch):
 
     from webagent.models.local import LocalModel
 
-    class Planted:
-        def __reduce__(self):
-            return eval, (PLANTED,)
-
     config = {"model_type": "llama"}
     if carrier == "its own code":
         classes = dict.fromkeys(["AutoConfig", "AutoModelForCausalLM"], "planted.Model")
@@ -84,4 +88,17 @@ def test_a_models_folder_cannot_run_code(carrier, tmp_path, monkeypatch):
     monkeypatch.setattr("builtins.input", lambda _: "y")  # transformers would ask, unless told
     with pytest.raises(SetupError, match=r"custom code|safetensors"):
         LocalModel("planted", tmp_path)
+    assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize("content", ["a pickle", "a checkpoint", "garbage"])
+def test_a_students_file_that_holds_no_weights_is_refused_and_not_run(content):
+    torch = pytest.importorskip("torch")
+    path = Path("weights.safetensors")
+    if content == "a checkpoint":
+        torch.save(Planted(), path)
+    else:
+        path.write_bytes(pickle.dumps(Planted()) if content == "a pickle" else bytes(range(256)))
+    with pytest.raises(SetupError, match=r"weights\.safetensors holds no usable student"):
+        trained_student(Settings(student=path))
     assert not Path("ran").exists()

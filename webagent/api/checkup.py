@@ -13,6 +13,7 @@ from envs.chromium import INSTALL_COMMAND, find_chromium
 from webagent.api.parts import MODEL_FILES, open_model
 from webagent.evaluation.frozen import frozen_store
 from webagent.models.encoder import ENCODER, WEIGHTS
+from webagent.models.hub import missing_weights
 from webagent.models.model import ModelFailure
 from webagent.settings import DEFAULT_SITE, LOCAL_PREFIX, Settings
 
@@ -71,14 +72,14 @@ async def _model(settings: Settings) -> Report:
             "the embedded model needs torch; run pip install '.[local]' in the checkout, "
             "or name a served model with --model"
         )
-    return _presence(settings.model.removeprefix(LOCAL_PREFIX), MODEL_FILES, "*.safetensors")
+    return _presence(settings.model.removeprefix(LOCAL_PREFIX), MODEL_FILES)
 
 
 async def _encoder(settings: Settings) -> Report:
-    return _presence(ENCODER, [WEIGHTS], WEIGHTS)
+    return _presence(ENCODER, [WEIGHTS])
 
 
-def _presence(name: str, patterns: list[str], weights: str) -> Report:
+def _presence(name: str, patterns: list[str]) -> Report:
     from huggingface_hub import snapshot_download
 
     if not (folder := Path(name).expanduser()).is_dir():
@@ -88,8 +89,8 @@ def _presence(name: str, patterns: list[str], weights: str) -> Report:
             return "note", f"{name} is not here yet; the first run that needs it downloads it"
         except ValueError:
             return "problem", f"{name!r} is neither a folder nor a hub model's name; check --model"
-    if not any(folder.glob(weights)):
-        return "problem", f"{folder} holds no {weights}; name another model, or fetch it anew"
+    if missing := missing_weights(folder, patterns):
+        return "problem", f"{folder} holds no {missing[0]}; name another model, or fetch it anew"
     return "ok", f"{name} is on this machine"
 
 

@@ -20,12 +20,21 @@ def model_folder(name: str, patterns: list[str]) -> Path:
     with suppress(FileNotFoundError, ValueError):
         folder = Path(snapshot_download(name, allow_patterns=patterns, local_files_only=True))
         # Another program may have fetched only the tokenizer.
-        if all(any(folder.glob(each)) for each in patterns if each.endswith(WEIGHT_FILES)):
+        if not missing_weights(folder, patterns):
             return folder
     try:
-        return Path(snapshot_download(name, allow_patterns=patterns))
+        folder = Path(snapshot_download(name, allow_patterns=patterns))
     except (OSError, ValueError) as error:
         cause = str(error).strip().splitlines()[0]
         raise SetupError(
             f"{name!r} is neither a folder nor a model that could be downloaded: {cause}"
         ) from error
+    # When the hub is out of reach, its client hands back the same cached snapshot.
+    if missing := missing_weights(folder, patterns):
+        raise SetupError(f"{name!r} has no {missing[0]} here, and none could be downloaded")
+    return folder
+
+
+def missing_weights(folder: Path, patterns: list[str]) -> list[str]:
+    """The patterns that name weights and match no file in the folder."""
+    return [each for each in patterns if each.endswith(WEIGHT_FILES) and not any(folder.glob(each))]
