@@ -33,7 +33,7 @@ def test_findings_come_back_as_they_were_stored(store):
     assert (*site_map.places.values(), *site_map.attempts) == FINDINGS.places + FINDINGS.attempts
     assert tuple(store.trajectories(SITE)) == FINDINGS.trajectories
     assert store.workflows(SITE) == {ROUTINE.workflow: 2}
-    assert store.rejected_workflows(SITE) == {"other": 1}
+    assert [row.workflow for row in store.rejections(SITE)] == ["other"]
     assert store.routines(SITE) == [ROUTINE]
     kept, found = store.demonstration(1), FINDINGS.demonstrations[0]
     assert (kept.episode, kept.rounds) == (found.episode, found.rounds)

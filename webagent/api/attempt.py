@@ -10,7 +10,7 @@ from envs import Check, SetupError
 from relabeler.relabeler import Verdict
 from webagent.api.answers import read_answer
 from webagent.api.events import Event, Result, Started
-from webagent.api.keeping import judge_run
+from webagent.api.judging import judge_run
 from webagent.api.rig import Rig
 from webagent.api.session import Session
 from webagent.api.steering import Steered, Steering

@@ -52,7 +52,6 @@ class Kept:
     rounds: tuple[Round, ...]
     episode: Episode
     """Its goal is the instruction as it now stands."""
-    routine: Routine | None
 
 
 @dataclass(frozen=True)
@@ -105,10 +104,7 @@ class Store(Database):
 
     def workflows(self, site: str) -> Counter[str]:
         """The number of demonstrations in use, by workflow."""
-        return self._count(DemonstrationRow.workflow, col(DemonstrationRow.site) == site, IN_USE)
-
-    def rejected_workflows(self, site: str) -> Counter[str]:
-        return self._count(RejectionRow.workflow, col(RejectionRow.site) == site)
+        return self.demonstrations_by("workflow", site)
 
     def rejection_reasons(self, site: str | None = None) -> Counter[str]:
         return self._count(RejectionRow.reason, *on_site(RejectionRow.site, site))
@@ -158,7 +154,6 @@ class Store(Database):
         *,
         workflow: str | None = None,
         routine: Routine | None = None,
-        labelled_by: str = "user",
         approved: bool = False,
     ) -> int:
         """Keep a run as a demonstration. Returns its number, or that of a twin that is as good.
@@ -175,7 +170,7 @@ class Store(Database):
             )
         confirmed = not traits.held_in(episode)
         found = Demonstration(
-            episode, workflow, traits.kind_of(episode), labelled_by, (), routine, confirmed
+            episode, workflow, traits.kind_of(episode), "user", (), routine, confirmed
         )
         entry = Entry.of(site, without_passwords(found, episode))
         entry.row.approved = approved
@@ -210,7 +205,7 @@ class Store(Database):
 
     def counts(self) -> dict[str, int]:
         """The number of demonstrations in use, for each site that has any."""
-        return dict(self._count(DemonstrationRow.site, IN_USE))
+        return dict(self.demonstrations_by("site"))
 
     def demonstrations_by(self, column: str, site: str | None = None) -> Counter[Any]:
         """The number of those in use, for each value of a column."""
@@ -252,10 +247,7 @@ class Store(Database):
         with self.reading() as session:
             row = _demonstration_row(session, number)
             episode = replace(read_episode(session, row.episode_id), goal=row.instruction)
-            its_own = select(RoutineRow.body).filter_by(site=row.site, shown_by=row.workflow)
-            body = session.exec(its_own).first()
-            routine = Routine.model_validate_json(body) if body else None
-            return Kept(row, ROUNDS.validate_python(row.rounds), episode, routine)
+            return Kept(row, ROUNDS.validate_python(row.rounds), episode)
 
     def edit_instruction(self, number: int, instruction: str) -> None:
         embed(instruction := _checked(instruction))  # the encoder loads before the lock is taken

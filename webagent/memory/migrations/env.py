@@ -1,4 +1,4 @@
-"""Alembic runs this, inside the transaction that `open_database` holds."""
+"""Alembic runs this, inside the transaction that `Database` holds."""
 
 from alembic import context
 
