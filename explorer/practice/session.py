@@ -123,7 +123,7 @@ class Session:
         first, schooling = exercise.tries[0], trainer.student.schooling
         attempts = [Practised(site, first.episode, first.reward)] * (first.reward <= 0)
         trainer.replay.experience += exercise.experience
-        schooling.rewards = True
+        schooling.checked.add(site)
         if success:
             episode, reward, lessons = success
             trainer.replay.add_examples(site, lessons, reward)

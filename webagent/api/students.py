@@ -62,7 +62,7 @@ def wary_student(
     from webagent.policies.student import StudentPolicy, goes_on, is_confident, only_looks
 
     # What routines have declined it must not do by guessing, and only checks make its value true.
-    trusted = student.schooling.rewards and not after_routines
+    trusted = site in student.schooling.checked and not after_routines
     scruples = [is_confident, *([] if trusted else [only_looks]), *([] if may_stop else [goes_on])]
     return [StudentPolicy(student.network, *scruples, looks_ahead=settings.look_ahead)]
 

@@ -70,13 +70,8 @@ OF_MOVES = {
     "from phrase": -2.0,
     "from date": 1.5,
     "from field": 3.0,
-    "from arithmetic": 2.5,
-    "from tally": 3.0,
     "from page word": -2.0,
     "from digit": -1.5,
-    "recased": 1.0,
-    "case named": 3.0,
-    "squeezed": 1.0,
     "suits type": 5.0,
     "text spent": -2.0,
     "text names a control": -3.0,
@@ -84,8 +79,6 @@ OF_MOVES = {
     "cue names field": 2.5,
     "label names field": 4.0,
     "label whole": 4.0,
-    "word named": 5.0,
-    "word last": 2.5,
-    "source named": 2.0,
+    "source named": 4.0,
 }
 HUNCHES = OF_TARGETS | OF_MOVES

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ from webagent.student.bags import Bags
 from webagent.student.peers import centre
 from webagent.student.sight import FIRST_CONTROL, PAGE, Sight
 from webagent.student.texts import telling_cells, texts_for
-from webagent.student.words import gist, numbers_in, tokens_of
+from webagent.student.words import gist, tokens_of
 
 Move = tuple[Action, list[str], int]
 """An action, its features, and a second node that it concerns, or else the page."""
@@ -118,7 +118,6 @@ def _drags(control: Element, sight: Sight) -> Iterator[Move]:
         features = [f"way {way}", f"stride {stride}", *said, *["way named"] * (way in goal.keys)]
         yield envs.Drag(control.ref, end), features, PAGE
     peers = [c for c in sight.controls if c.role in {*LOOSE, "dropzone"}]
-    ranked = sorted(peers, key=lambda peer: numbers_in(peer.name))
     for place, other in enumerate(peers[:MOST_DESTINATIONS]):
         if other is not control:
             across, down = (int(np.sign(b - a)) for a, b in zip((x, y), centre(other), strict=True))
@@ -126,15 +125,12 @@ def _drags(control: Element, sight: Sight) -> Iterator[Move]:
             features += [f"onto {place - peers.index(control)} on"]
             features += ["onto larger"] * (_area(other) > 2 * _area(control))
             features += ["onto smaller"] * (2 * _area(other) < _area(control))
-            features += ["onto its rank"] * (
-                numbers_in(control.name) != () and ranked[place] is control
-            )
             features += goal.nth(place + 1, "onto named")
             yield envs.Drag(control.ref, other.ref), features, sight.node_of(other)
 
 
 def _points(surface: Element, sight: Sight) -> Iterator[Move]:
-    """Clicks on a coarse grid, beside the surface's small shapes, and between two of them."""
+    """Clicks on a coarse grid and beside the surface's small shapes."""
     left, top, width, height = surface.box
     point: tuple[float, float]
     for column, row in product((1, 3, 5), repeat=2):
@@ -145,11 +141,6 @@ def _points(surface: Element, sight: Sight) -> Iterator[Move]:
         x, y = centre(landmark)
         point = max(0, x + dx * STRIDES[0]), max(0, y + dy * STRIDES[0])
         yield envs.Click(point), ["beside", f"beside {way}"], sight.node_of(landmark)
-    for first, second in combinations(shapes, 2):
-        (x, y), (other_x, other_y) = centre(first), centre(second)
-        kind = "between twins" if first.name == second.name else "between others"
-        point = (x + other_x) / 2, (y + other_y) / 2
-        yield envs.Click(point), ["between", kind], sight.node_of(second)
 
 
 def _on_page(sight: Sight) -> Iterator[Move]:

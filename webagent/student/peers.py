@@ -1,6 +1,6 @@
 """How each control stands among those of its kind: in order, on the screen, and by its numbers."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
 from envs import Element
@@ -37,7 +37,6 @@ def standings(controls: Sequence[Element], page: Page, goal: Goal, past: Past) -
     for alike in _grouped(controls, lambda each: (each.role, shape(each.name)[:1], each.box[0])):
         if len(alike) > 1:
             yield from _in_order(alike, "in column", goal)
-    yield from _counting(controls, goal)
 
 
 def centre(element: Element) -> tuple[float, float]:
@@ -77,19 +76,6 @@ def _ranked(
     ranks = {amount: rank for rank, amount in enumerate(sorted({a for _, a in measured}))}
     if len(ranks) < 2:
         return
-    for place, (peer, amount) in enumerate(measured):
+    for peer, amount in measured:
         rank = ranks[amount]
         yield peer, f"{part} {'most' if rank == len(ranks) - 1 else min(rank, 3)}"
-        if part == "number":
-            yield peer, f"number out of order by {max(-3, min(rank - place, 3))}"
-
-
-def _counting(controls: Sequence[Element], goal: Goal) -> Standing:
-    """Whether a control's name is the number of controls of a role, or of those the goal names."""
-    if not (numbered := [each for each in controls if each.name.isdecimal()]):
-        return
-    named = Counter(goal.match(each.name, "name").strength for each in controls)
-    counts = {f"counts {role}": n for role, n in Counter(each.role for each in controls).items()}
-    counts["counts the named"] = named[max(named)] if max(named) else 0
-    for control in numbered:
-        yield from ((control, what) for what, n in counts.items() if control.name == str(n))

@@ -16,7 +16,7 @@ from webagent.student.goal import LIKENESS_GRADES, read_goal
 from webagent.student.page import Page
 from webagent.student.past import Past, compare, gap
 from webagent.student.peers import ALIGNED_PX, centre, standings
-from webagent.student.words import gist, key_of, meaning, numbers_in, shape, tokens_of
+from webagent.student.words import NUMBER, gist, key_of, meaning, numbers_in, shape, tokens_of
 
 PAGE, GOAL, FIRST_CONTROL = 0, 1, 2
 """The nodes. The page is the target of actions that have no other; the goal is never a target."""
@@ -113,7 +113,7 @@ class Sight:
         figured = ("name", name), ("lead", before), ("next", after), ("value", control.value)
         for part, text in figured:
             features += self._figures(text, part)
-        if goal.numbers and (held := control.value or after).lstrip("-").isdecimal():
+        if goal.numbers and NUMBER.fullmatch(held := control.value or after):
             features += ["holds another number"] * (float(held) not in goal.numbers.values())
         if goal.match(name, "name").places & goal.dated and name.isdecimal():
             features += ["not the day"] * (self._is_other_month or "name day" not in features)
@@ -156,12 +156,11 @@ class Sight:
         return "option whole" in match.features and not match.places <= self.past.spent
 
     def _figures(self, text: str, part: str) -> list[str]:
-        """What a short text's last number is like, and how it compares with the goal's."""
+        """How a short text's last number compares with the goal's."""
         if len(text) > SHORT_CELL or not (numbers := numbers_in(text)):
             return []
         number, wanted = numbers[-1], list(self.goal.numbers.values())[:3]
-        features = [f"{part} {'odd' if number % 2 else 'even'}"]
-        features += [f"{part} {compare(number, each)} number {i}" for i, each in enumerate(wanted)]
+        features = [f"{part} {compare(number, each)} number {i}" for i, each in enumerate(wanted)]
         features += [f"{part} {gap(number, each)} number {i}" for i, each in enumerate(wanted)]
         return features + self.goal.nth(int(number), f"{part} is ordinal")[:1]
 

@@ -1,7 +1,7 @@
-"""What might be typed into a field: copied from the goal or the page, or worked out from them."""
+"""What might be typed into a field: copied from the goal or the page, or a digit."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain, groupby, pairwise
@@ -26,7 +26,7 @@ LONGEST_CELL = 60
 
 def texts_for(field: Element, sight: Sight) -> dict[str, list[str]]:
     merged: dict[str, list[str]] = defaultdict(list)
-    sources = _from_goal(field, sight), _from_page(field, sight), _worked_out(field, sight)
+    sources = _from_goal(field, sight), _from_page(field, sight), _digits(field)
     for text, features in chain(*sources):
         merged[text] += features
     merged.pop(field.value, None)
@@ -77,12 +77,7 @@ def _from_goal(field: Element, sight: Sight) -> Texts:
 def _spans(goal: Goal) -> list[tuple[str, list[int], list[str]]]:
     """Each text that the goal gives, with its places and what kind it is."""
     chunks = [chunk for chunk in find(CHUNK, goal.text) if not chunk.overlaps(goal.quotes)]
-    found: list[tuple[str, Span, list[str]]] = []
-    for quote in goal.quotes:
-        found += [(quote.text, quote, ["from quote"])]
-        for case, text in (("lower", quote.text.lower()), ("upper", quote.text.upper())):
-            features = [f"in {case} case", *["case named"] * goal.says([case])]
-            found += [(text, quote, features + ["recased"] * (text != quote.text))]
+    found: list[tuple[str, Span, list[str]]] = [(q.text, q, ["from quote"]) for q in goal.quotes]
     for mention in goal.dates:
         for rank, day in enumerate(mention.readings):
             found += [(str(day), mention.span, ["from date", "as date", f"reading {rank}"])]
@@ -108,10 +103,7 @@ def _spans(goal: Goal) -> list[tuple[str, list[int], list[str]]]:
 
 def _from_page(field: Element, sight: Sight) -> Texts:
     goal = sight.goal
-    for cell, features in telling_cells(sight, field):
-        yield cell, features
-        if " " in cell and all(len(part) == 1 for part in cell.split()):
-            yield cell.replace(" ", ""), [*features, "squeezed"]
+    yield from telling_cells(sight, field)
     filled = (each for each in sight.seen.elements if each.value and each is not field)
     others = [each for each in filled if each.input_type != "password"]
     for place, other in enumerate(others[:4], 1):
@@ -120,27 +112,11 @@ def _from_page(field: Element, sight: Sight) -> Texts:
     words = [word.strip(".,;:!?") for word in prose.split()]
     if len(words) > 2:
         for place, word in enumerate(words[:MOST_WORDS], 1):
-            yield word, ["from page word", *goal.nth(place, "word named")]
-        yield words[-1], ["from page word", "word last"]
+            yield word, ["from page word", *goal.nth(place, "source named")]
+        yield words[-1], ["from page word", "source last"]
 
 
-def _worked_out(field: Element, sight: Sight) -> Texts:
-    """Arithmetic on two numbers that stand by the field, a tally of repeated cells, or a digit."""
-    lead = sight.page.before.get(field.ref, "")
-    if len(numbers := numbers_in(lead)) == 2:
-        first, second = numbers
-        results = {
-            "sum": first + second,
-            "difference": first - second,
-            "shortfall": second - first,
-            "product": first * second,
-        }
-        pattern = " ".join(shape(token).lstrip("-") or token for token in tokens_of(lead)[:5])
-        for operation, result in results.items():
-            yield f"{result:.12g}", ["from arithmetic", operation, f"{operation} of {pattern}"]
-    for _, count in Counter(sight.page.cells).most_common(1):
-        if count > 1:
-            yield str(count), ["from tally"]
+def _digits(field: Element) -> Texts:
     if field.role == "spinbutton":
         held = numbers_in(field.value)
         for digit in range(10):

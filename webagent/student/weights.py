@@ -20,12 +20,12 @@ class Schooling(BaseModel):
     sites: set[str] = set()
     """Those on which it has been shown a goal being met."""
     updates: int = 0
-    rewards: bool = False
-    """Whether a site's own checks have taught it."""
+    checked: set[str] = set()
+    """The sites whose own checks have taught it."""
 
     @property
     def summary(self) -> str:
-        return f"{self.updates} updates, {'with' if self.rewards else 'without'} rewards"
+        return f"{self.updates} updates, {'with' if self.checked else 'without'} rewards"
 
 
 @dataclass

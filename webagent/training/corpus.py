@@ -73,7 +73,7 @@ def _load_practice(store: Store, replay: Replay, schooling: Schooling) -> None:
             schooling.sites.add(row.site)
         if age < MOST_FAILURES:
             replay.experience += _ending(store.episode(row.id), reward > 0)
-        schooling.rewards = True
+        schooling.checked.add(row.site)
 
 
 def _latest(store: Store, origin: Origin, most: int) -> Iterator[Episode]:

@@ -51,6 +51,8 @@ class Tuner:
                 ]
             )
         }
+        if not self._kinds:
+            raise SetupError(f"every demonstrated step is longer than {LONGEST:,} tokens")
         self._tokens = dict.fromkeys(self._kinds, 0)
         self.rows = sum(map(len, self._kinds.values()))
         self.studied = self.updates = 0

@@ -1,9 +1,11 @@
 """Gradient steps on the student."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import torch
+from safetensors import SafetensorError
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as surprise
 
@@ -60,7 +62,7 @@ class Trainer:
         write_tensors(_beside(weights), {"squares": self._squares})
 
     def resume(self, weights: Path) -> None:
-        if _beside(weights).exists():
+        with suppress(OSError, SafetensorError, KeyError):  # it only tempers the first updates
             self._squares.copy_(read_tensors(_beside(weights))[0]["squares"])
 
     def _loss(self, lessons: Sequence[Lesson], imitated: Tensor) -> tuple[Tensor, Tensor]:
