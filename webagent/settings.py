@@ -25,7 +25,17 @@ def learning_seed(random: Random) -> int:
     return random.choice(LEARNING_SEEDS)
 
 
-class Settings(BaseModel):
+class Options(BaseModel):
+    @classmethod
+    def checked(cls, **options: Any) -> Self:
+        """As a user gave them. A wrong one is named in a set-up error."""
+        try:
+            return cls(**options)
+        except ValidationError as error:
+            raise SetupError("{loc[0]}: {msg}".format_map(error.errors()[0])) from None
+
+
+class Settings(Options):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     site: str | None = None
@@ -70,14 +80,6 @@ class Settings(BaseModel):
     """Names of environment variables, each with @HOST if it is not for the start site."""
     upload_dir: Path | None = None
     download_dir: Path | None = None
-
-    @classmethod
-    def checked(cls, **options: Any) -> Self:
-        try:
-            return cls(**options)
-        except ValidationError as error:
-            problem = error.errors()[0]
-            raise SetupError(f"{problem['loc'][0]}: {problem['msg']}") from None
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -44,7 +44,7 @@ async def test_it_follows_demonstrations_with_a_new_value(taught):
 
 def test_training_goes_on_from_its_weights_unless_told_otherwise(taught):
     before = Student.load(taught.settings.student_weights).schooling
-    assert (before.sites, before.rewards) == ({SITE}, False)
+    assert (before.sites, before.checked) == ({SITE}, set())
     copy = shutil.copy(taught.settings.student_weights, "copy.safetensors")
     agent = Agent(db=taught.settings.db, student=copy)
     assert agent.train_sync(minutes=1e-9).updates > before.updates

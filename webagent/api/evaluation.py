@@ -12,6 +12,7 @@ from typing import Any
 
 from envs import BrowserEnv, SetupError, Site, Write, open_site, site_key
 from envs.addresses import endpoint_of
+from envs.files import write_privately
 from webagent.api.parts import browser_options
 from webagent.api.rig import Rig
 from webagent.api.students import student_in_use
@@ -81,7 +82,7 @@ async def evaluate_rig(
             write_report(summary)
             folder.summary.unlink(missing_ok=True)
             if summary.complete:
-                folder.summary.write_text(json.dumps(summary.as_json(), indent=2) + "\n")
+                write_privately(folder.summary, [json.dumps(summary.as_json(), indent=2)])
     return summary
 
 

@@ -11,9 +11,8 @@ from contextlib import (
 )
 from functools import partial
 from random import Random
-from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import ConfigDict, Field
 
 from envs import Env, SetupError, Write, WriteApprover
 from explorer.crew import Crew, GentleEnv, LocalCrew
@@ -27,14 +26,14 @@ from webagent.api.parts import choose_kit, open_env, open_model
 from webagent.memory.store import Store
 from webagent.models.model import Model
 from webagent.models.rate import RateLimit, RateLimited
-from webagent.settings import Settings, learning_seed
+from webagent.settings import Options, Settings, learning_seed
 
 DEFAULT_MINUTES = 5
 DEFAULT_WORKERS = 2
 MAX_WORKERS = 64
 
 
-class JobOptions(BaseModel):
+class JobOptions(Options):
     """A job ends when any budget runs out. Given none, it has five minutes."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
@@ -50,14 +49,6 @@ class JobOptions(BaseModel):
     strategy: StrategyName = "novelty"
     rate: float | None = Field(default=None, gt=0)
     """The most calls a minute to a served model, over all workers."""
-
-    @classmethod
-    def checked(cls, **options: Any) -> Self:
-        try:
-            return cls(**options)
-        except ValidationError as error:
-            problem = error.errors()[0]
-            raise SetupError(f"{problem['loc'][0]}: {problem['msg']}") from None
 
     def budget(self, settings: Settings) -> Budget:
         unbounded = not (self.demos or self.minutes or self.tokens)

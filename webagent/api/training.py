@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from filelock import FileLock, Timeout
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import ConfigDict, Field
 
 from envs import SetupError
 from webagent.api.students import require_torch
 from webagent.memory.store import Store
-from webagent.settings import Settings
+from webagent.settings import Options, Settings
 
 if TYPE_CHECKING:
     from webagent.training.trainer import Trainer
@@ -24,7 +24,7 @@ PASSES = 60
 """Training ends once it has drawn each example so often on average."""
 
 
-class TrainingOptions(BaseModel):
+class TrainingOptions(Options):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     minutes: float = Field(5, gt=0)
@@ -35,10 +35,7 @@ class TrainingOptions(BaseModel):
 
     @classmethod
     def checked(cls, **options: Any) -> Self:
-        try:
-            return cls(**{name: value for name, value in options.items() if value is not None})
-        except ValidationError as error:
-            raise SetupError("{loc[0]}: {msg}".format_map(error.errors()[0])) from None
+        return super().checked(**{key: each for key, each in options.items() if each is not None})
 
 
 @dataclass(frozen=True)

@@ -29,10 +29,11 @@ class SharedModel:
     @asynccontextmanager
     async def billing(self, share: Model) -> AsyncIterator[None]:
         async with self._turn:
-            yield
-            # A model adds to its usage as it returns, so what is new belongs to this call.
-            share.usage += self._model.usage - self._billed
-            self._billed = self._model.usage
+            try:
+                yield
+            finally:  # a model adds to its usage as it ends, so what is new belongs to this call
+                share.usage += self._model.usage - self._billed
+                self._billed = self._model.usage
 
 
 class _Share:

@@ -3,14 +3,15 @@
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BeforeValidator, ConfigDict, Field
 
 from envs import SetupError
 from webagent.evaluation.suites.bundled import miniwob_suite, sites_suite
 from webagent.evaluation.suites.suite import Suite
 from webagent.evaluation.suites.task_file import file_suite
+from webagent.settings import Options
 
 MAX_WORKERS = 64
 MAX_EPISODES = 100_000
@@ -33,7 +34,7 @@ def _globs(value: object) -> object:
     return [glob.strip() for each in given for glob in str(each).split(",")]
 
 
-class Plan(BaseModel):
+class Plan(Options):
     model_config = ConfigDict(frozen=True, extra="forbid", arbitrary_types_allowed=True)
 
     suite: str
@@ -41,19 +42,12 @@ class Plan(BaseModel):
     tasks: Annotated[tuple[str, ...], BeforeValidator(_globs)] = ()
     seeds: Annotated[range | None, BeforeValidator(_seeds)] = None
     split: Literal["dev", "test"] | None = None
-    addresses: dict[str, str] = {}
+    addresses: dict[str, str] = Field(default_factory=dict)
     workers: int | None = Field(None, ge=1, le=MAX_WORKERS)
     out: Path | None = None
     screenshots: bool | None = None
     retry_errors: bool = False
     reveal_test: bool = False
-
-    @classmethod
-    def checked(cls, **options: Any) -> Self:
-        try:
-            return cls(**options)
-        except ValidationError as error:
-            raise SetupError("{loc[0]}: {msg}".format_map(error.errors()[0])) from None
 
     def load_suite(self) -> Suite:
         if self.split and self.suite != "sites":

@@ -6,7 +6,7 @@ from webagent.language.words import QUOTED, WORD, Span, find, is_negated, stem, 
 
 _LEAD_IN = (
     r"(?:^|[.,;:!?]\s*|\b(?:please|pls|plz|kindly|just|u|now|so|and|then|only|first"
-    r"|(?:can|could|would|will)\syou|you\sto|(?:want|need|like|have|trying)\sto|wanna)\s)"
+    r"|(?:can|could|would|will|about|if|don['’]t|^)\s?you|you\sto|(?:want|need|like|have|trying)\sto|wanna)\s)"
 )
 LOOK_UP = re.compile(
     rf"{_LEAD_IN}(?:show|list|search(?!\s(?:is|was|has|does))|count|(?:bring|pull)\sup|take\sme\sto|find|look\s(?:up|for|at|into|over|through)|(?<!\sto\s)see|(?<=like\sto\s)see|check(?!\s(?:in|out))|compare"
@@ -51,12 +51,12 @@ CONDITIONAL = re.compile(
     re.IGNORECASE,
 )
 HALFWAY = re.compile(
-    r"\b(?:(?:get|go)\s(?:only\s)?as\sfar\sas|leave\sme\s(?:on|at)|stop\s(?:at|before|short)"
+    r"\b(?:(?:get|go)\s(?:only\s)?as\sfar\sas|leave\sme\s(?:on|at)|(?<!a\s)stop\s(?:at\sthe|before)"
     r"|all\sI\s(?:have|need)\sto\sdo)\b",
     re.IGNORECASE,
 )
 KEPT_BACK = re.compile(
-    r"\b(?:I(?:['’]ll|\swill|\scan)|let\sme)\s(?:press\s|click\s)?(\w+)[^.]*\bmyself"
+    r"\b(?:I(?:['’]ll|\swill|\scan)|let\sme)\s(?:press\s|click\s)?(\w+)\b[^.]{0,40}\bmyself"
     r"|\b(?:don['’]t|do\snot|without)\s(?:press\w*\s|click\w*\s)?(\w+)",
     re.IGNORECASE,
 )
@@ -98,7 +98,7 @@ def stops_short(request: str, control: str) -> bool:
     """Whether it asks for a job to be prepared, but not for this control to end it."""
     request = QUOTED.sub("", request)
     verbs = {stem(own or other) for own, other in KEPT_BACK.findall(request)}
-    return bool(HALFWAY.search(request) or verbs & {*stems(control)[:1]})
+    return bool(HALFWAY.search(request) or verbs & {*stems(control)[:1], *stems("submit confirm")})
 
 
 def forbids(request: str, verb: str) -> bool:

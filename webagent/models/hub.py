@@ -1,12 +1,25 @@
 """Fetch a model's files once."""
 
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from envs import SetupError
 
 LONGEST_WAIT = 24 * 3600
 WEIGHT_FILES = (".safetensors", ".onnx")
+
+
+@cache
+def load_pretrained(name: str, kind: str) -> tuple[Any, Any]:
+    """A small model's tokenizer and network. `kind` names one of transformers' auto classes."""
+    import transformers
+
+    transformers.logging.disable_progress_bar()
+    folder = model_folder(name, ["*.json", "*.txt", "*.safetensors"])
+    network = getattr(transformers, kind).from_pretrained(folder)
+    return transformers.AutoTokenizer.from_pretrained(folder), network
 
 
 def model_folder(name: str, patterns: list[str]) -> Path:

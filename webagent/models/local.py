@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors import SafetensorError
 from transformers import AutoModelForCausalLM, AutoTokenizer
 from transformers.utils import logging
 
@@ -34,7 +35,7 @@ class LocalModel:
                 trust_remote_code=False,
                 use_safetensors=True,  # a pickle is a program
             )
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, SafetensorError) as error:
             cause = str(error).strip().splitlines()[0]
             raise SetupError(f"{name!r} is not a causal language model: {cause}") from error
         if torch.cpu.get_capabilities().get("avx2"):  # where oneDNN has fast kernels

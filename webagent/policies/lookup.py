@@ -15,7 +15,7 @@ from webagent.reading import destinations
 from webagent.reading.answers import answer_from
 from webagent.reading.atlas import MOST_PAGES, Atlas
 from webagent.reading.criteria import Criteria
-from webagent.reading.facts import extract
+from webagent.reading.facts import extract, is_eligible
 from webagent.reading.filters import filtered_list
 from webagent.reading.layout import Page, page_name, page_of
 from webagent.reading.passages import Answer, passages
@@ -119,7 +119,8 @@ class LookupPolicy(Procedure):
         if is_about_rows(question) or not (place := self._atlas.reread(question.text)):
             return None
         page, _ = yield from self._read_on(place.address)
-        found = extract(question, next(passages(page, self._atlas.furniture)))
+        passage = next(passages(page, self._atlas.furniture))
+        found = extract(question, passage) if is_eligible(question, passage) else None
         return found if found and found.score >= SURE_OF_ANSWER else None
 
     def _from_search(self, question: Question) -> Acts[Answer | None]:
@@ -154,12 +155,13 @@ class LookupPolicy(Procedure):
                 return found.link.address
             if (criteria := Criteria.of(described)).extreme or criteria.limits:
                 return None
-        return (
-            destinations.filtered_address(described, atlas)
-            or (None if is_list else destinations.reread_address(described, atlas))
-            or destinations.described_address(described, atlas, is_list=is_list)
-            or (None if is_list else (yield from self._search_for(atlas.question(described))))
-        )
+        if address := destinations.filtered_address(described, atlas):
+            return address
+        address = destinations.described_address(described, atlas, is_list=is_list)
+        if is_list:
+            return address
+        address = destinations.reread_address(described, atlas, address or "/") or address
+        return address or (yield from self._search_for(atlas.question(described)))
 
     def _sort(self, order: Order) -> Acts[bool]:
         for _ in range(2):  # a column's heading sorts one way, and then the other

@@ -10,12 +10,14 @@ from webagent.policies.lookup import LookupPolicy
 from webagent.policies.routine import RoutinePolicy
 from webagent.reading.criteria import Criteria
 from webagent.reading.question import asks_for_change
+from webagent.routines.labelled import REST
+from webagent.routines.planner import is_too_long
 from webagent.site_map import SiteMap
 
 DESCRIPTION = re.compile(
     r"\b(?:the|my|our|your|[A-Z]\w+['’]s)\s(?:\w+est|most|least|best|worst|top|last|first)\b"
-    r"[^,.;:!?\"“]*?(?=\s(?:(?:in|on|off|from)\s(?:my|our)|to|into|as|and|by|with|please)\b"
-    r"|\s*(?:[,.;:!?\"“]|$))",
+    r"[^,.;:!?\"“]{0,200}?(?=\s(?:to|into|as|please|and|(?:in|on|off|from)\s(?:my|our)\s\w+\W*$)\b"
+    r"|\s?(?:[,.;:!?\"“]|$))",
     re.IGNORECASE,
 )
 
@@ -54,6 +56,9 @@ class NamingPolicy:
 
 def described_by_rank(goal: str) -> Span | None:
     """The words with which an order picks out its record as the most or least of something."""
-    found = (each for each in find(DESCRIPTION, goal) if not each.overlaps(find(QUOTED, goal)))
+    if is_too_long(goal):
+        return None
+    texts = [*find(QUOTED, goal), *find(REST, goal)]
+    found = (each for each in find(DESCRIPTION, goal) if not each.overlaps(texts))
     ranked = (each for each in found if Criteria.of(each.text).extreme)
     return next(ranked, None) if asks_for_change(goal) else None

@@ -109,9 +109,10 @@ class RoutinePolicy(Procedure):
 
     async def proceed(self) -> Decisions:
         try:
-            for plan in list(await self._current_plans()):
+            for plan in (plans := list(await self._current_plans())):
+                jobs = [each for each in plans if each.request is plan.request]
                 try:
-                    async for decision in self._follow(plan):
+                    async for decision in self._follow(plan, jobs, plan is plans[-1]):
                         yield decision
                 except Broken:
                     self._note(plan, worked=False)
@@ -142,7 +143,7 @@ class RoutinePolicy(Procedure):
         if self._memory:
             self._memory.note_replay(plan.routine, worked)
 
-    async def _follow(self, plan: Plan) -> Decisions:
+    async def _follow(self, plan: Plan, jobs: list[Plan], is_last: bool) -> Decisions:
         routine = plan.routine
         self._used, self._assumed = [], []
         if plan.rivals:
@@ -167,11 +168,10 @@ class RoutinePolicy(Procedure):
             control = self._choose(plan, stage)
             if stage is commit and plan.changes_nothing:
                 raise Declined("I stopped, as I cannot tell from the goal what to change.")
-            if stage is commit and plan.stops_before(stage):
+            if stage is commit and is_last and plan.stops_before(stage):
                 self._answers.append(f"All is ready. I have not pressed “{stage.name}”.")
                 return
-            has_sequel = any(each.request is plan.request for each in (self._plans or [])[1:])
-            if stage is commit and (question := await doubt(plan, self.seen, has_sequel)):
+            if stage is commit and (question := await doubt(plan, self.seen, jobs)):
                 yield self._do(AskUser(question), "This step cannot be taken back.")
                 if not AGREEMENT.fullmatch(self.episode.steps[-1].user_reply or ""):
                     raise Declined(f"I stopped before “{stage.name}”, as you did not say yes.")

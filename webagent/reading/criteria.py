@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from typing import Literal
 
-from webagent.language.dates import CLOCK, MONTH
+from webagent.language.dates import CLOCK, HOURS, MONTH
 from webagent.language.numbers import WHOLE, number
 from webagent.reading.terms import Term, roots, terms_of
 from webagent.reading.values import DATE, DIGITS, MONTHS, Kind, day_of, magnitude
@@ -65,7 +66,6 @@ PERIOD = re.compile(
     rf"|(?:in|during) (?P<whole>(?:19|20)\d\d)|(?P<day>{DATE}))\b",
     re.IGNORECASE,
 )
-HOURS = {"morning": (0, 12), "afternoon": (12, 18), "evening": (17, 24)}
 NEGATED = re.compile(
     r"(?:\b(?:not|no|without|except|excluding|other than|leaving out|apart from)"
     r"|n['’]t)\s(.*)",
@@ -116,6 +116,7 @@ class Criteria:
     """The roots of those that follow a negation."""
 
     @classmethod
+    @lru_cache(maxsize=100)
     def of(cls, request: str) -> Criteria:
         text = _Text(request)
         text.take(r"\b(?:do not|don['’]t|no need to) [^,.;]*(?:[,.;]|$)(?<!\?)")

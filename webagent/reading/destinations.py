@@ -15,7 +15,7 @@ from webagent.reading.lines import AUTHOR
 from webagent.reading.passages import is_personal
 from webagent.reading.places import filters_of
 from webagent.reading.question import Question, asks_for_change
-from webagent.reading.ranking import FITS, MARGIN, Subject, rank
+from webagent.reading.ranking import FITS, MARGIN, Subject, rank, share_named
 from webagent.reading.rows import ANY_ROW
 from webagent.reading.terms import content_roots, coverage, roots, spaced, terms_of
 from webagent.site_map import Place
@@ -71,13 +71,18 @@ def filtered_address(description: str, atlas: Atlas) -> str | None:
     return found.address if all(term.credit(roots(ANY_ROW)) for term in telling) else None
 
 
-def reread_address(description: str, atlas: Atlas) -> str | None:
-    """The address of the page that the reranker clearly takes it for, if that is anybody's."""
-    is_own = Question.of(description).is_personal
-    place = None if is_own else atlas.reread(PAGE_WORDS.sub("", description))
-    is_plain = place and not (filters_of(place.address) or BACKSTAGE.match(place.address))
-    is_asked_for = place and coverage(terms_of(description), roots(place.address.split("/")[1]))
-    return place.address if place and (is_plain or is_asked_for) else None
+def reread_address(description: str, atlas: Atlas, within: str) -> str | None:
+    """A page below `within` that the reranker clearly takes for the one described."""
+    question = Question.of(description)
+    place = None if question.is_personal else atlas.reread(PAGE_WORDS.sub("", description))
+    if not place or filters_of(place.address) or not place.address.startswith(within):
+        return None
+    is_named = coverage(question.terms, roots(page_name(place))) or within == "/"
+    has_names = all(term.credit(roots(place.text)) for term in question.terms if term.is_name)
+    is_public = not BACKSTAGE.match(place.address) or within != "/"
+    is_whole = (above := atlas.place(within)) and share_named(question.terms, page_name(above)) == 1
+    is_narrower = not is_whole or len(question.terms) > 2
+    return place.address if is_named and has_names and is_public and is_narrower else None
 
 
 def wanted_view(description: str, place: Place) -> str | None:

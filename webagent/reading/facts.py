@@ -36,8 +36,7 @@ LEADING = re.compile(
 
 def best_fact(question: Question, candidates: Iterable[Passage], user: str = "") -> Answer | None:
     """The answer from the passage that is most about the question, unless two disagree."""
-    criteria = Criteria.of(question.text)
-    fitting = (each for each in candidates if _is_eligible(question, criteria, each))
+    fitting = (each for each in candidates if is_eligible(question, each))
     by_words = sorted(((_overlap(question, p, user), p) for p in fitting), key=lambda x: -x[0])
     distinct: dict[object, tuple[float, Passage]] = {}
     for overlap, passage in by_words:  # the same row turns up in many lists
@@ -73,8 +72,9 @@ def extract(question: Question, passage: Passage) -> Answer | None:
     return found and replace(found, address=passage.page.address)
 
 
-def _is_eligible(question: Question, criteria: Criteria, passage: Passage) -> bool:
+def is_eligible(question: Question, passage: Passage) -> bool:
     """Whether it has the question's names and dates, and the kind of value that is wanted."""
+    criteria = Criteria.of(question.text)
     plain = {term.root for term in criteria.terms}
     names = [term for term in question.terms if term.is_name and term.root in plain]
     missing = [name for name in names if not name.credit(passage.words)]

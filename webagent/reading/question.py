@@ -22,7 +22,7 @@ CHANGES = _CHANGES.split()
 """Verbs that ask for a change when they begin a clause."""
 MERELY_ASKS = re.compile(
     r"\bgive me\b|\badd up\b|\b(?:order|put) (?:them|by)\b|\b(?:the|my|our|very) (?:first|only)\b"
-    r"|\bleave [^.,]*\b(?:alone|be)\b",
+    r"|\bleave (?:\w+ ){1,3}(?:alone|be)(?=\W*$|[.,])",
     re.IGNORECASE,
 )
 ASKED = re.compile(r"(?:^|(?<=[.!?]))\s*(?:wh|how)[^.!?]*?(?:\?|(?=, and|, then))", re.IGNORECASE)

@@ -1,25 +1,13 @@
 """A small extractive model: it points at the answer in a passage, or finds none there."""
 
-from functools import cache, lru_cache
-from typing import Any
+from functools import lru_cache
 
 from webagent.language.words import Span
-from webagent.models.hub import model_folder
+from webagent.models.hub import load_pretrained
 
 READER = "deepset/tinyroberta-squad2"
 MAX_TOKENS = 384
 LONGEST_ANSWER = 24
-
-
-@cache
-def load_reader() -> tuple[Any, Any]:
-    from transformers import AutoModelForQuestionAnswering, AutoTokenizer
-    from transformers.utils import logging
-
-    logging.disable_progress_bar()
-    folder = model_folder(READER, ["*.json", "*.txt", "*.safetensors"])
-    network = AutoModelForQuestionAnswering.from_pretrained(folder)
-    return AutoTokenizer.from_pretrained(folder), network
 
 
 @lru_cache(maxsize=1000)
@@ -27,7 +15,7 @@ def find_answer(question: str, passage: str, skip: int = 0) -> tuple[Span, float
     """The likeliest span after `skip` characters, and its log odds against there being none."""
     import torch
 
-    tokenizer, network = load_reader()
+    tokenizer, network = load_pretrained(READER, "AutoModelForQuestionAnswering")
     encoded = tokenizer(
         question, passage, truncation=True, max_length=MAX_TOKENS, return_tensors="pt"
     )

@@ -12,7 +12,7 @@ from webagent.language.mood import seeks_information
 from webagent.models.model import Model
 from webagent.routines.options import Reading
 from webagent.routines.plan import Declined, Plan
-from webagent.routines.planner import Planner
+from webagent.routines.planner import Planner, is_too_long
 from webagent.routines.records import identify
 from webagent.routines.routine import Routine
 from webagent.site_map import Place
@@ -53,7 +53,7 @@ class AskingPlanner:
 
     async def plan(self, goal: str) -> list[Plan]:
         """None where anything is amiss, which leaves the goal to the model step by step."""
-        if seeks_information(goal) and not acts_in(goal):
+        if is_too_long(goal) or (seeks_information(goal) and not acts_in(goal)):
             return []
         planner = Planner(None, self.routines, self.records, self.today)
         if not (shown := await planner.shortlist(goal, ROUTINES_SHOWN)):

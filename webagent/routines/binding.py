@@ -23,10 +23,13 @@ from webagent.language.words import (
     runs_of,
     stem,
 )
-from webagent.models.encoder import RELATED, likeness
+from webagent.models.encoder import CLOSE, RELATED, likeness
 from webagent.models.model import Scorer
+from webagent.reading.values import PATTERNS as VALUES
 from webagent.routines.copying import assign
 from webagent.routines.labelled import (
+    NAMING,
+    TITLES,
     amounts,
     assignee,
     beneficiary,
@@ -46,7 +49,7 @@ from webagent.routines.rewording import stated_swap
 from webagent.routines.roles import in_order
 
 PATTERNS = {
-    "email": re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"),
+    "email": VALUES["email"],
     "password": re.compile(r"\{\{\w+\}\}"),
     "tel": re.compile(r"(?<![\w.])\+?\(?\d(?:[\s().-]{0,2}\d){6,14}\b"),
     "time": CLOCK,
@@ -88,8 +91,10 @@ class Binding:
         def of(kind: str) -> list[Field]:
             return [f for f in fields if f.kind == kind and f.name not in self.readings]
 
-        if self._edits and (written := next(filter(holds_prose, fields), None)):
-            self._note(written, stated_swap(self.request))
+        others = [field for field in fields if not holds_prose(field)]
+        if self._edits and not any(map(self._is_spoken_for, others)):
+            for field in list(filter(holds_prose, fields))[:1]:
+                self._note(field, stated_swap(self.request))
         self._note_all(labelled_values(self.request, fields))
         self._note_all(postal_address(self.request, fields))
         self._note_all(quotations(self.request, [f for f in of("text") if not is_numeric(f)]))
@@ -147,6 +152,12 @@ class Binding:
             or labelled
             or (needed and (field.multiline or not self._about_record))
         )
+
+    def _is_spoken_for(self, field: Field) -> bool:
+        """Whether the request names the field, if only as "the title"."""
+        unquoted = QUOTED.sub("", self.request.text)
+        is_title = likeness(field.name, TITLES) >= CLOSE and NAMING.search(unquoted)
+        return bool(is_title or mentions(unquoted, field.name))
 
     def _is_spoken_of(self, field: Field) -> bool:
         label, spare = content_stems(field.name), {stem(w.text) for w in self.request.words()}

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import date, time
 
 from envs import Element
-from webagent.language.dates import CLOCK, MONTH, clock_time, find_dates
+from webagent.language.dates import CLOCK, HOURS, MONTH, clock_time, find_dates
 from webagent.language.direction import Direction, direction_marked
 from webagent.language.words import REASON, WORD, Span, find, is_negated, mentions, plain, stem
 from webagent.models.encoder import SYNONYM, likeness
 from webagent.reading.ranking import MARGIN, Subject, rank
+from webagent.reading.values import DIGITS, MONTHS, magnitude
 from webagent.routines.request import Request
 
 ROW = re.compile(r'\(the one with "([^"]*)"\)')
@@ -22,13 +23,11 @@ Measure = Callable[[str], float | None]
 
 
 def _price(row: str) -> float | None:
-    match = re.search(r"[$€£¥]\s?(\d[\d,]*(?:\.\d+)?)", row)
-    return float(match[1].replace(",", "")) if match else None
+    return magnitude(row, "money")
 
 
 def _duration(row: str) -> float | None:
-    match = re.search(r"\b(\d+)\s?h(?:ou)?r?s?\b(?:\s?(\d+)\s?m)?|\b(\d+)\s?m(?:in\w*)?\b", row)
-    return 60 * int(match[1] or 0) + int(match[2] or match[3] or 0) if match else None
+    return magnitude(row, "duration")
 
 
 def _hour(row: str) -> float | None:
@@ -53,13 +52,11 @@ SUPERLATIVES: dict[str, tuple[Measure, int]] = {
     r"(?:(?<=the )|(?<=['’]s ))first(?=\s(?!class|of\b))": (_hour, 1),
     r"latest|as late as|(?<=the )last(?=\s(?!name|minute|day|of\b))": (_hour, -1),
 }
-HOURS = {"morning": (4, 12), "afternoon": (12, 18), "evening": (17, 24), "tonight": (17, 24)}
-FIGURE = r"\d[\d,]*(?:\.\d+)?"
 ARRIVING = re.compile(r"\b(?:arriv|land|end|finish|get(?:s|ting)? (?:in|there))\w*\s$", re.I)
 LIMIT = re.compile(
     rf"\b(?:(?P<below>before|under|less than|below)|after|over|more than)\s"
     rf"(?P<bound>{CLOCK.pattern}"
-    rf"|[$€£¥]\s?{FIGURE}|{FIGURE}\s?(?:dollars|bucks|euros|pounds|usd))",
+    rf"|[$€£¥]\s?{DIGITS}|{DIGITS}\s?(?:dollars|bucks|euros|pounds|usd))",
     re.IGNORECASE,
 )
 
@@ -108,7 +105,7 @@ def dated_wishes(request: Request, rows: Sequence[str], today: date) -> list[Wis
     days = {each.span: each.readings for each in find_dates(request.text, today) if each.readings}
     wishes = [Wish(span, _dated({(day.month, day.day) for day in days[span]})) for span in days]
     for span in find(IN_MONTH, request.text):
-        month = datetime.strptime(span.text[:3], "%b").month
+        month = MONTHS.index(span.text[:3].lower()) + 1
         wishes += [Wish(span, _dated({(month, day) for day in range(1, 32)}))] * (not days)
     free = [wish for wish in wishes if request.free([wish.span])]
     return [wish for wish in free if any(find_dates(row, today) for row in rows)]

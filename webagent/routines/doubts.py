@@ -1,6 +1,7 @@
 """The last look at a goal before a write: is there more to it, or less, than the plan does?"""
 
 import re
+from collections.abc import Sequence
 from itertools import chain
 
 from envs import Observation
@@ -56,17 +57,25 @@ KIND_ODDS, VERB_ODDS = 4.0, 1.0
 """Log odds by which words must suit a telling context better than a neutral one."""
 
 
-async def doubt(plan: Plan, seen: Observation, has_sequel: bool = False) -> str | None:
-    """The question to put to the user, if any. A sequel may yet have a place for spare words."""
+async def doubt(plan: Plan, seen: Observation, jobs: Sequence[Plan] = ()) -> str | None:
+    """The question to put to the user, if there is one.
+
+    Of the `jobs` that share a request, the first answers for its being an order. A name may yet
+    find its place in a later one, so the last answers for those.
+    """
     if (model := plan.model) is None:
         return None
     foreign = foreign_words(plan.request, plan.routine)
     shown = " ".join([seen.text, *plan.picked, plan.record.text if plan.record else ""])
     shown = PATTERNS["email"].sub("", shown)
-    if not has_sequel and (unmet := await _unmet_demands(model, plan, foreign, shown)):
+    first, *_, last = [*jobs[:1], *jobs] or [plan, plan]
+    unmet = await _unmet_demands(model, first, foreign_words(first.request, first.routine), shown)
+    if plan is not first or plan is not last:
+        unmet = [each for each in unmet if plan.request.is_capitalised(each) == (plan is last)]
+    if unmet:
         listed = " or ".join(f"“{span.text}”" for span in runs_of(plan.request.text, unmet))
         return f"I found no place for {listed}. Go ahead without it?"
-    if not plan.was_discussed and not await _is_an_order(model, plan, foreign):
+    if plan is first and not await _is_an_order(model, plan, foreign):
         return f"I am not sure that you are asking me to {plan.routine.intent}. Go ahead?"
     return _harm(plan)
 
@@ -93,8 +102,9 @@ async def _unmet_demands(model: Scorer, plan: Plan, foreign: list[Span], shown: 
         *(word for word in foreign if _is_added_on(text, word)),
         *request.free(each.span for each in amounts_in(text) if each.money or not each.value),
     ]
-    if codes := request.free(find(CODE, text)):
-        return [code for code in codes if not (plan.record and code.text in plan.record.title)]
+    title = plan.record.title if plan.record else ""
+    if codes := [code for code in request.free(find(CODE, text)) if code.text not in title]:
+        return codes
     own = acts_in(text).get(act_of(plan.routine.intent), [])
     demands = [span for span in demands if not span.overlaps(own)]
     if plan.record is None and act_of(plan.routine.intent) == "change":
@@ -168,7 +178,9 @@ async def _is_an_order(model: Scorer, plan: Plan, foreign: list[Span]) -> bool:
         awaited = act != "subscribe" and CONDITIONAL.search(unquoted)
         if awaited or UNDECIDED.search(unquoted):
             return False
-    if orders(text, plan.routine.intent.split()[0]):
+    if orders(text, plan.routine.intent.split()[0]) or (
+        plan.was_discussed and not holds_back(text)
+    ):
         return True
     if _is_spelt_out(plan) or act in acts_in(text).keys() & DELIBERATE:
         telling = [each for each in find(SENTENCE, text) if each.overlaps(_operative(plan))]

@@ -15,6 +15,7 @@ from webagent.language.words import (
     content_stems,
     find,
     is_content,
+    is_negated,
     is_phrase,
     mentions,
     plain,
@@ -84,12 +85,15 @@ ADDRESS_LABELS = {
     "postcode": r"zip|post(?:al )?code",
     "country": r"country",
 }
-CODE = re.compile(r"\b(?:[A-Z]{4,}\d+|(?<=code\s)[A-Z\d]{4,})\b")
+CODE = re.compile(r"\b(?:[A-Z]{4,}\d+|(?<=code\s)[A-Z]{4,})\b")
 CODE_LABEL = re.compile(
     r"(?:(?:coupon|voucher|promo\w*|discount|gift)\s?)?(?:code)?", re.IGNORECASE
 )
 UNNAMED = re.compile(r"\b(?:the|an?|its|my|our|new|be)\s$", re.IGNORECASE)
-FULL_NAME = re.compile(r"(?<=[a-z,]\s)[A-Z][a-z'’-]+\s[A-Z][a-z'’-]+\b(?!\s[A-Z])")
+FULL_NAME = re.compile(
+    r"(?<=[a-z,]\s)(?<!\b(?:by|in|at|on)\s)(?<!via\s)"
+    r"[A-Z][a-z'’-]+\s[A-Z][a-z'’-]+\b(?!\s[A-Z])"
+)
 CUE_WORDS = 5
 LONGEST_VALUE_SEEN = 4990
 """The observer abridges at about this length, and typing that back would lose the rest."""
@@ -190,7 +194,7 @@ def amounts(request: Request, fields: Sequence[Field]) -> Iterator[tuple[Field, 
 
 def codes(request: Request, fields: Sequence[Field]) -> Iterator[tuple[Field, Reading]]:
     """A word such as SUMMER25, for the field that asks for a code."""
-    said = request.free(find(CODE, request.text))
+    said = [e for e in request.free(find(CODE, request.text)) if not is_negated(request.text, e)]
     for field in filter(takes_code, fields) if said else ():
         yield field, Reading(None if said[1:] else said[0].text, tuple(said))
 

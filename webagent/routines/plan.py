@@ -29,6 +29,12 @@ from webagent.site_map import Place
 
 OPTIONS_QUOTED = 8
 REFUSAL = re.compile(r"\W*(?:never\s?mind|forget it|stop|cancel|abort|no,? thanks)\W*", re.I)
+ONLY_QUOTES = re.compile(
+    r"(?:(?:.{0,40}\b(?:says?|saying|reads?|be|is|it|['’]s|use|put|write|with|to)|\w*)[:,]?\s)?"
+    r"[\"“].*[\"”][\s.,]*(?:please\W*)?",
+    re.IGNORECASE,
+)
+"""An answer whose other words only introduce its quotation."""
 NAMED_OPTION = re.compile(r"(?<=\b(?:to|as) )[A-Z]\w+")
 AMENDING = frozenset(stems("actually sorry wait make change set use put instead rather meant mean"))
 
@@ -141,7 +147,7 @@ class Plan:
             return
         value = answer.strip().removeprefix(f"{field.name.lower()} ") or None
         quotes, is_number = find(QUOTED, answer), is_numeric(field)
-        if field.kind == "text" and len(quotes) == 1:
+        if field.kind == "text" and len(quotes) == 1 and ONLY_QUOTES.fullmatch(answer.strip()):
             value = quotes[0].text
         elif field.kind == "suggest" and len(answer.split()) > 2:  # a sentence around the name
             readings = (await self._bound(answer, [field])).readings

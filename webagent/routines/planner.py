@@ -10,10 +10,10 @@ from itertools import chain
 
 from webagent.language.acts import act_of, acts_in, clauses_of
 from webagent.language.mood import holds_back, orders
-from webagent.language.words import Span, find
+from webagent.language.words import WORD, Span, find
 from webagent.models.model import Scorer
 from webagent.reading.layout import page_name
-from webagent.reading.terms import roots
+from webagent.reading.terms import content_roots, roots
 from webagent.routines.binding import Binding
 from webagent.routines.choosing import ROW, measurable_wishes
 from webagent.routines.fit import Draft, fit_of, is_named, is_plain, is_possible
@@ -36,7 +36,7 @@ from webagent.routines.request import Request
 from webagent.routines.routine import Routine
 from webagent.site_map import Place
 
-MAX_GOAL_WORDS = 150
+MAX_GOAL_WORDS, LONGEST_WORD = 150, 15
 SHORTLIST = 5
 ROUTINES_TRIED = 3
 CLEAR_LEAD = 2.5
@@ -60,7 +60,7 @@ class Planner:
 
     async def plan(self, goal: str) -> list[Plan]:
         """One plan for each job in the goal, in order; none if any job has no routine."""
-        if len(goal.split()) > MAX_GOAL_WORDS:
+        if is_too_long(goal):
             raise Declined(
                 f"I did nothing: this model reads goals of up to {MAX_GOAL_WORDS} words."
             )
@@ -207,8 +207,15 @@ class Planner:
             else:
                 continue
             if binding.readings or act_of(routine.intent) == "buy":
-                plans.append(Plan(routine, plan.request, binding.readings, plan.record))
+                reader = self.model, self.today
+                plans.append(
+                    Plan(routine, plan.request, binding.readings, plan.record, [], *reader)
+                )
         return sorted(plans, key=lambda each: act_of(each.routine.intent) == "buy")
+
+
+def is_too_long(goal: str) -> bool:
+    return max(len(WORD.findall(goal)), len(goal) / LONGEST_WORD) > MAX_GOAL_WORDS
 
 
 def _record_of(draft: Draft, records: Sequence[Place]) -> Place:
@@ -219,7 +226,7 @@ def _record_of(draft: Draft, records: Sequence[Place]) -> Place:
     elif sighting and sighting.scored[1:] and (word := _comparative(draft)):
         rivals = tuple(place for place, _ in sighting.scored[:RIVALS_OFFERED])
         raise Ambiguous(f"I cannot tell which is the “{word.text}”.", rivals)
-    elif sighting and sighting.is_vouched:
+    elif sighting and sighting.is_vouched and _is_described(draft, sighting.place):
         record = sighting.place
     elif act_of(plan.routine.intent) == "create":
         record = home_for(plan.request.text, able or records, draft.description())
@@ -228,6 +235,13 @@ def _record_of(draft: Draft, records: Sequence[Place]) -> Place:
     if offers(record, plan.routine.stages[0].name) or not (variants := variants_of(record, able)):
         return record
     raise Ambiguous(f"“{page_name(record)}” comes in several kinds.", tuple(variants))
+
+
+def _is_described(draft: Draft, record: Place) -> bool:
+    """What cannot be undone needs more than the reranker's word: two of the record's own."""
+    said = content_roots(" ".join(word.text for word in draft.description()))
+    shared = said & content_roots(f"{record.title} {record.text}")
+    return act_of(draft.plan.routine.intent) != "remove" or len(shared) > 1
 
 
 def _comparative(draft: Draft) -> Span | None:

@@ -29,7 +29,7 @@ class Sighting:
     spans: tuple[Span, ...]
     score: float
     scored: tuple[tuple[Place, float], ...] = ()
-    """All the records of its kind, best first."""
+    """All the records of its kind, best first, unless the goal gives a number that none has."""
     is_vouched: bool = False
     """Whether a second reading has singled it out."""
 
@@ -47,9 +47,10 @@ def sight(
         named = [place for place in records if _words(page_name(place)) == _words(quote.text)]
         if len(named) == 1:
             return Sighting(named[0], (quote,), CERTAIN)
-    for reference in _references(goal, records, noun):
+    references = [each for each in _references(goal, records, noun) if not each.overlaps(quotes)]
+    for reference in references:
         numbered = [e for e in records if _number_of(e) == reference.text.lstrip("#")]
-        if len(numbered) == 1 and not reference.overlaps(quotes):
+        if len(numbered) == 1:
             return Sighting(numbered[0], (reference,), CERTAIN)
     words = [
         w for w in find(WORD, goal) if not (w.overlaps([*ignored, *quotes]) or w.text.isdigit())
@@ -57,7 +58,7 @@ def sight(
     if not (ranking := _best_ranking(goal, words, records)).scored:
         return None
     place, score = ranking.scored[0]
-    return Sighting(place, _naming(goal, words, place), score, ranking.scored)
+    return Sighting(place, _naming(goal, words, place), score, () if references else ranking.scored)
 
 
 def looked_at_again(goal: str, sightings: dict[str, Sighting]) -> dict[str, Sighting]:

@@ -20,6 +20,7 @@ from webagent.language.words import (
 )
 from webagent.models.model import Scorer
 
+LOOK_BACK = 20
 SHORT = 4
 """A phrase of up to so many words does not run on into the next sentence."""
 SENTENCE_END = re.compile(r"[a-z]{4}[.!?]\s")
@@ -98,7 +99,8 @@ class Request:
         return telling and word.text[0].isupper()
 
     def _opens_sentence(self, word: Span) -> bool:
-        return bool(re.search(r"(?:^|[.!?:])\W*$", self.text[: word.start]))
+        before = self.text[max(0, word.start - LOOK_BACK) : word.start]
+        return bool(re.search(r"(?:^|[.!?:])\W*$", before))
 
     def _may_be_name(self, word: Span) -> bool:
         """Whoever capitalises one name does so with the rest, which leaves few words in doubt."""

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import takewhile
 
 from envs import Element, Observation
 from webagent.forms import TYPED_ROLES, Field, controls_by_field
-from webagent.language.words import mentions, stems
+from webagent.language.words import QUOTED, is_negated, mentions, stems
 from webagent.reading.layout import page_name
 from webagent.routines.choosing import (
     best_rows,
@@ -18,13 +20,15 @@ from webagent.routines.plan import Declined, Plan
 from webagent.routines.routine import Stage
 
 ROWS_QUOTED = 5
-OWN = re.compile(r"\bmy\s|\bI\s(?:wrote|said|posted)\b")
+OWN = re.compile(r"\b(?:[Mm]y|I\s(?:wrote|said|posted))\b")
+THEIRS = re.compile(r"\b[A-Z]\w+(?:['’]s|\s(?:wrote|said|posted))\b|\b(?:by|from)\s[A-Z]")
 
 
 def wanted_rows(plan: Plan, stage: Stage, listed: list[Element], user: str) -> list[Element]:
     """Those that the goal allows. Any result of a search will do, but not any of one's records."""
     rows, stages, request = listed, plan.routine.stages, plan.request
-    if user and OWN.search(request.text):
+    unquoted = QUOTED.sub("", request.text)
+    if user and OWN.search(unquoted) and not THEIRS.search(unquoted):
         rows = [row for row in rows if mentions(row.context, user)] or rows
     searched = any(plan.value(f) for s in stages[: stages.index(stage)] for f in s.fields)
     wishes = plan.wishes_at(stage)
@@ -56,11 +60,20 @@ def named_sibling(plan: Plan, stage: Stage, seen: Observation) -> Element | None
     if stage.fields or len({each.name for each in alike}) < 2:
         return None
     names = [word for word in request.words() if request.is_capitalised(word)]
-    named = [each for each in alike if any(mentions(each.context, name.text) for name in names)]
+    names = [name for name in names if not is_negated(request.text, name)]
+    cards = {each: _text_above(each, seen) for each in alike}
+    named = [each for each in alike if any(mentions(cards[each], name.text) for name in names)]
     if len(named) != 1:
         return None
-    request.claim(name for name in names if mentions(named[0].context, name.text))
-    return named[0]
+    request.claim(name for name in names if mentions(cards[named[0]], name.text))
+    return replace(named[0], context=cards[named[0]])
+
+
+def _text_above(control: Element, seen: Observation) -> str:
+    """Back to the last heading or control."""
+    above = seen.text.partition(f"[{control.ref}] ")[0].splitlines()
+    lines = takewhile(lambda line: not line.startswith(("#", "[")), reversed(above))
+    return " ".join(reversed(list(lines)))
 
 
 def own_control(plan: Plan, field: Field, seen: Observation) -> Element | None:

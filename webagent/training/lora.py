@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 from peft import LoraConfig, get_peft_model
+from safetensors import SafetensorError
 from transformers import AutoModelForCausalLM, AutoTokenizer
 from transformers.utils import logging
 
@@ -32,7 +33,7 @@ class Tuner:
         try:
             self._tokenizer: Any = AutoTokenizer.from_pretrained(folder)
             base: Any = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, SafetensorError) as error:
             cause = str(error).strip().splitlines()[0]
             raise SetupError(f"{folder} is not a causal language model: {cause}") from error
         self._device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
