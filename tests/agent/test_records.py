@@ -103,6 +103,8 @@ async def test_a_goal_changes_the_record_that_it_describes_and_no_other(
         'Delete "Wild Garlic" and blue iris too',
         "Change the price of the rose by $2",
         "Delete the garlic and the iris",
+        "Delete the bigger of the rose and the birch",
+        "Change all the apples to shade",
         "Make the iris cost $5 and rename it to Bearded Iris",
         'Add a note to the rose saying "ok"',
     ],
@@ -111,6 +113,13 @@ async def test_a_goal_that_no_routine_wholly_does_changes_nothing(garden, learnt
     result = await garden.run(goal)
     assert changes(learnt.plants) == {}
     assert result.status != "done"
+
+
+async def test_a_record_that_is_described_by_rank_is_looked_up_on_the_live_site(garden, learnt):
+    learnt.plants["blue-iris"]["price"] = "2.00"
+    result = await garden.run("Change the cheapest plant to shade")
+    changed = {"blue-iris": {"price": "2.00", "light": "shade"}}
+    assert (result.status, changes(learnt.plants)) == ("done", changed)
 
 
 async def test_a_served_model_needs_one_call_for_a_routine(learnt, garden, chat_server):

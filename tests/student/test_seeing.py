@@ -35,8 +35,7 @@ def test_plain_text_is_told_from_controls_and_from_the_goal():
         ("Leave on 9 March 2031", "", "2031-03-09", "as date"),
         ("Wake me at 6:05 PM", "", "18:05", "as time"),
         ("Copy the height", "Age | 31\nHeight | 180", "180", "label whole"),
-        ("Solve it", "6 x 7 =", "42", "product"),
-        ("Give the 2nd word", "Alpha beta, gamma delta.", "beta", "word named"),
+        ("Give the 2nd word", "Alpha beta, gamma delta.", "beta", "source named"),
     ],
 )
 def test_what_to_type_comes_from_the_goal_or_the_page(goal, text, wanted, feature):
@@ -55,6 +54,19 @@ def test_it_remembers_what_of_the_goal_it_has_used():
     texts = texts_for(FIELD, Sight(Episode("Invite Ada and then Bo", seen, (typed,))))
     assert "text spent" in texts["Ada"]
     assert "text due first" in texts["Bo"]
+
+
+@pytest.mark.parametrize(("after", "pursued"), [("Page two", True), ("Page of Ada", False)])
+def test_it_keeps_turning_pages_until_what_the_goal_names_is_there(after, pursued):
+    link = Element(1, "link", "More")
+    first, second = (page(f'{t}\n[1] link "More"', link, changes=t) for t in ("Page one", after))
+    step = Step(first, Decision(Click(1), "test"), second)
+    assert Sight(Episode("Call Ada", first, (step,))).is_pursued(link) == pursued
+
+
+def test_a_value_that_only_looks_like_a_number_is_text():
+    field = Element(1, "textbox", "Count", value="--5")
+    assert len(Sight(Episode("Enter 3", page("", field))).scene.nodes) == 3
 
 
 def test_its_moves_cover_every_action():
