@@ -11,12 +11,13 @@ import sys
 import tempfile
 import threading
 import traceback
+from collections.abc import Iterable
 from contextlib import closing
 from importlib import import_module
 from pathlib import Path
 from queue import SimpleQueue
 from typing import NoReturn, Protocol, cast
-from wsgiref.types import WSGIApplication
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from werkzeug import Request, Response
 
@@ -39,11 +40,17 @@ class Application(Protocol):
 def serve(app: WSGIApplication, seed: Path, folder: Path, port: int, commands: Commands) -> None:
     turn = threading.Lock()
 
+    def with_error_pages(
+        environ: WSGIEnvironment, start_response: StartResponse
+    ) -> Iterable[bytes]:
+        # Trac passes the exception along with its error page; `from_app` would raise it instead.
+        return app(environ, lambda status, headers, exc_info=None: start_response(status, headers))
+
     @Request.application
     def one_at_a_time(request: Request) -> Response:
         # So that neither a reset nor a check can meet half a request.
         with turn:
-            response = Response.from_app(app, request.environ)
+            response = Response.from_app(with_error_pages, request.environ)
             response.make_sequence()
         return response
 

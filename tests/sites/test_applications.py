@@ -5,6 +5,7 @@ import sys
 import time
 from http.cookiejar import CookieJar
 from pathlib import Path
+from urllib.error import HTTPError
 from urllib.parse import urlencode, urljoin
 from urllib.request import HTTPCookieProcessor, build_opener, urlopen
 
@@ -66,6 +67,21 @@ def test_signing_out_lasts_until_signing_in(visit):
 def test_pages_are_as_large_as_real_ones(visit):
     assert len(visit("shop").get("/").select(".product_pod")) == 20
     assert len(visit("tracker").get("/query?status=!closed").select("td.summary")) == 100
+
+
+@pytest.mark.parametrize(
+    ("path", "status", "message"),
+    [
+        ("/ticket/480", 404, "Ticket 480 does not exist"),
+        ("/admin/general/perm", 404, "Unknown administration panel"),
+    ],
+)
+def test_the_tracker_shows_its_own_error_pages(visit, path, status, message):
+    with pytest.raises(HTTPError) as refusal:
+        visit("tracker").get(path)
+    with refusal.value as page:
+        assert page.status == status
+        assert message in page.read().decode()
 
 
 async def test_restoring_undoes_a_post_and_its_search_entry(visit):
