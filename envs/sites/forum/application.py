@@ -1,12 +1,10 @@
 """The forum's settings."""
 
 from pathlib import Path
-from wsgiref.types import WSGIApplication
 
-from django.core.wsgi import get_wsgi_application
 from machina import MACHINA_MAIN_STATIC_DIR, MACHINA_MAIN_TEMPLATE_DIR
 
-from envs.sites import django_site
+from envs.sites.django_site import DjangoSite
 
 DJANGO_APPS = ("auth", "contenttypes", "sessions", "messages", "staticfiles")
 MACHINA_APPS = (
@@ -33,35 +31,13 @@ SETTINGS = {
     "MACHINA_MARKUP_WIDGET": "envs.sites.forum.editor.OfflineEditor",
     "STATICFILES_DIRS": [Path(__file__).with_name("static"), MACHINA_MAIN_STATIC_DIR],
 }
+SITE = DjangoSite(
+    "forum",
+    SETTINGS,
+    middleware=["machina.apps.forum_permission.middleware.ForumPermissionMiddleware"],
+    context_processors=["machina.core.context_processors.metadata"],
+    templates=[MACHINA_MAIN_TEMPLATE_DIR],
+    file_caches=["machina_attachments"],
+)
 
-
-def build(folder: Path) -> None:
-    _configure(folder)
-    from envs.sites.forum.seed import seed  # models can be imported only now
-
-    with django_site.seeding():
-        seed()
-
-
-def load(folder: Path) -> WSGIApplication:
-    _configure(folder)
-    app: WSGIApplication = get_wsgi_application()
-    return app
-
-
-def _configure(folder: Path) -> None:
-    caches = {
-        "default": django_site.NO_CACHE,
-        "machina_attachments": {
-            "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
-            "LOCATION": folder / "attachments",
-        },
-    }
-    django_site.configure(
-        "forum",
-        folder,
-        middleware=["machina.apps.forum_permission.middleware.ForumPermissionMiddleware"],
-        context_processors=["machina.core.context_processors.metadata"],
-        templates=[MACHINA_MAIN_TEMPLATE_DIR],
-        own=SETTINGS | {"CACHES": caches},
-    )
+build, load = SITE.build, SITE.load
