@@ -16,7 +16,7 @@ from distributed import Client, KilledWorker, Worker, WorkerPlugin, get_worker
 
 from envs import BrowserFailure, SetupError
 from explorer.crew import Errand, LocalCrew
-from explorer.expedition import Kit
+from explorer.kit import Kit
 from webagent.memory.findings import Findings
 from webagent.models.model import ModelFailure, Usage
 

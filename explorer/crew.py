@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from envs import DEFAULT_SEED, NOT_LOADED, Action, BrowserFailure, Env, Observation
-from explorer.expedition import Kit
 from explorer.frontier import Lead
+from explorer.kit import Kit
 from webagent.memory.findings import Findings
 from webagent.models.model import Model, ModelFailure, Scorer, Usage
 

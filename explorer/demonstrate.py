@@ -9,7 +9,7 @@ from envs import Action, Env, Observation, Stop
 from explorer.frontier import Lead
 from explorer.kit import Kit
 from explorer.persistence import lost_values
-from explorer.refine import JUDGED_FALSE, UNNAMED, is_held, play, refine, round_of
+from explorer.refine import JUDGED_FALSE, UNNAMED, is_finished, is_held, play, refine, round_of
 from explorer.survey import place_of
 from explorer.variation import Variation, variations
 from relabeler.questions import questions
@@ -35,12 +35,13 @@ QUESTIONS_PER_PAGE = 3
 
 
 async def demonstrate(trajectory: Episode, lead: Lead, kit: Kit) -> Findings:
-    """Refine the last job of the trajectory. Any before it are done again first, each time."""
+    """Refine the last job of the trajectory. The one before it is done again first, each time."""
     *earlier, job = jobs_of(trajectory)
     traces = [trace_of(each, kit.kinds) for each in (*earlier, job)]
     if None in traces:
         return Findings()
-    *setup, trace = filter(None, traces)
+    *before, trace = filter(None, traces)
+    setup = before[-1] if before else None
     if not _is_whole(trace) or trace.routine.workflow in lead.learnt:
         return Findings()
     if _ignores_what_it_opened(trace):
@@ -49,7 +50,7 @@ async def demonstrate(trajectory: Episode, lead: Lead, kit: Kit) -> Findings:
     nameless = {*map(page_name, lead.records)} == {trace.record}  # all such pages have one title
     if nameless or (label := await kit.relabeler.label(job)) is None:
         return Findings(rejections=(Rejection(job, workflow, UNNAMED),))
-    follows = setup[-1].routine.route[-1] if setup else ""
+    follows = setup.routine.route[-1] if setup else ""
     naming = {"intent": label.intent, "example": label.instruction, "follows": follows}
     routine = trace.routine.model_copy(update=naming)
     env = _Prepared(kit.env, setup)
@@ -62,29 +63,26 @@ async def demonstrate(trajectory: Episode, lead: Lead, kit: Kit) -> Findings:
         planner = Planner(kit.model, [routine], lambda _: records, date.today())
         return RoutinePolicy(planner.plan)
 
-    kind: Kind = "change" if routine.writes else "visit"
-    outcomes = [
-        await refine(
-            job,
-            lead.seed,
-            env,
-            kit.relabeler,
-            follower,
-            workflow=workflow,
-            kind=kind,
-            model_name=kit.model.name,
-            label=label,
-        )
-    ]
-    first = await _lasting(_placed(outcomes[0], kit), label.intent, kit)
+    outcome = await refine(
+        job,
+        lead.seed,
+        env,
+        kit.relabeler,
+        follower,
+        workflow=workflow,
+        kind=_demo_kind(routine),
+        model_name=kit.model.name,
+        label=label,
+    )
+    first = await _lasting(_placed(outcome, kit), label.intent, kit)
     outcomes = [await _with_setup(first, env, kit)]
-    shared = not setup or setup[-1].routine.subject == routine.subject
+    shared = setup is None or setup.routine.subject == routine.subject
     others = lead.records if shared else ()
     untried = variations(trace, job, others, Random(lead.seed + 1), lead.codes)
     worked = None
     while variation := untried.send(worked):
         env.record = variation.record if routine.subject and shared else None
-        outcome = await _vary(routine, variation, lead.seed, env, kit, kind)
+        outcome = await _vary(routine, variation, lead.seed, env, kit)
         outcome = await _lasting(outcome, label.intent, kit)
         worked = isinstance(outcome, Demonstration)
         outcomes.append(await _with_setup(outcome, env, kit))
@@ -127,6 +125,10 @@ async def demonstrate_reading(trajectory: Episode, lead: Lead, kit: Kit) -> Find
     return _findings(outcomes)
 
 
+def _demo_kind(routine: Routine) -> Kind:
+    return "change" if routine.writes else "visit"
+
+
 def _is_whole(trace: Trace) -> bool:
     """It ends by sending something. Half of a job is not a job, nor is an untouched form."""
     routine, last = trace.routine, trace.routine.stages[-1]
@@ -154,14 +156,14 @@ def _only_edits(routine: Routine) -> bool:
 
 
 async def _vary(
-    routine: Routine, variation: Variation, seed: int, env: Env, kit: Kit, kind: Kind
+    routine: Routine, variation: Variation, seed: int, env: Env, kit: Kit
 ) -> Demonstration | Rejection:
     """Replay the routine with other values. What holds for both runs is what is kept of it."""
     lenient = routine.model_copy(update={"evidence": frozenset(), "end": ""})
     policy = replay(lenient, variation.values, variation.record, asks=False)
     attempt = await play(env, policy, seed)
     trace = trace_of(attempt, kit.kinds)
-    finished = attempt.status == "done" or is_held(attempt)
+    finished = is_finished(attempt)
     if not (finished and trace and trace.routine.workflow == routine.workflow and _is_whole(trace)):
         return Rejection(attempt, routine.workflow, NOT_REPEATED)
     if (label := await kit.relabeler.label(attempt)) is None:
@@ -174,8 +176,9 @@ async def _vary(
     rounds = (round_of(attempt, verdict),)
     if not verdict.kept:
         return Rejection(attempt, routine.workflow, JUDGED_FALSE, rounds)
+    confirmed = not is_held(attempt)
     return Demonstration(
-        attempt, routine.workflow, kind, kit.model.name, rounds, proven, not is_held(attempt)
+        attempt, routine.workflow, _demo_kind(routine), kit.model.name, rounds, proven, confirmed
     )
 
 
@@ -196,24 +199,22 @@ def _placed(outcome: Demonstration | Rejection, kit: Kit) -> Demonstration | Rej
     trace = trace_of(outcome.episode, kit.kinds)
     if isinstance(outcome, Rejection) or len(outcome.rounds) == 1 or trace is None:
         return outcome
-    kind: Kind = "change" if trace.routine.writes else "visit"
-    return replace(outcome, workflow=trace.routine.workflow, kind=kind)
+    return replace(outcome, workflow=trace.routine.workflow, kind=_demo_kind(trace.routine))
 
 
 @dataclass
 class _Prepared:
-    """A site on which each episode begins after certain jobs have been done."""
+    """A site on which each episode begins after a certain job has been done."""
 
     env: Env
-    jobs: Sequence[Trace]
+    job: Trace | None
     record: Place | None = None
-    """What to do them on, if not what they were first done on."""
+    """What to do it on, if not what it was first done on."""
     preparation: Episode | None = None
 
     async def reset(self, seed: int = 0) -> Observation:
-        if not self.jobs:
+        if (job := self.job) is None:
             return await self.env.reset(seed)
-        (job,) = self.jobs[-1:]
         record = self.record or Place(address=canonical(job.routine.start), title=job.record)
         policy = replay(job.routine, _typeable(job), record, asks=False)
         self.preparation = await play(self.env, policy, seed)
@@ -234,7 +235,7 @@ def _typeable(trace: Trace) -> dict[str, str]:
 async def _with_setup(
     outcome: Demonstration | Rejection, env: _Prepared, kit: Kit
 ) -> Demonstration | Rejection:
-    """A demonstration starts from the site as it is found, so it includes the jobs before it."""
+    """A demonstration starts from the site as it is found, so it includes the job before it."""
     if isinstance(outcome, Rejection) or (before := env.preparation) is None:
         return outcome
     if before.status != "done" or (label := await kit.relabeler.label(before)) is None:

@@ -43,9 +43,10 @@ async def harvest(trajectory: Episode, seed: int, kit: Kit) -> Findings:
     views = [trajectory.start]
     for end, step in enumerate(trajectory.steps, 1):
         stretch = replace(trajectory, goal="", steps=trajectory.steps[:end])
-        if step.target and step.before.url != step.after.url and not stretch.sent:
-            views += [step.after] if step.target.href else []
-        if step.target and (step.after.writes or step.before.url != step.after.url):
+        moved = step.before.url != step.after.url
+        if step.target and step.target.href and moved and not stretch.sent:
+            views.append(step.after)
+        if step.target and (step.after.writes or moved):
             findings += await demonstrate(stretch, lead, kit)
     if not findings.demonstrations and len(views) > 1:
         findings += await demonstrate_reading(trajectory, lead, kit)

@@ -1,7 +1,7 @@
 """What is still untried on a site, and which of it to go after next."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from random import Random
@@ -58,10 +58,10 @@ class Coverage:
 class Frontier:
     """All of it follows from the site map, so a resumed job goes on where the last one ended."""
 
-    def __init__(self, site_map: SiteMap, kept: Counter[str], random: Random) -> None:
+    def __init__(self, site_map: SiteMap, learnt: Iterable[str], random: Random) -> None:
         self.site_map = site_map
         self.coverage = Coverage()
-        self._learnt = set(kept)
+        self._learnt = set(learnt)
         self._random = random
         self._taken = {attempt.lead for attempt in site_map.attempts}
         self._turn = 0

@@ -6,7 +6,8 @@ from random import Random
 
 from envs import BrowserFailure, Observation
 from explorer.choosing import PERSONAS, Chooser, choose_untried
-from explorer.expedition import Kit, harvest
+from explorer.expedition import harvest
+from explorer.kit import Kit
 from explorer.knowledge import Knowledge
 from explorer.pruning import Pruned
 from relabeler.asking import ask, requiring
@@ -78,10 +79,8 @@ async def propose(seed: int, knowledge: Knowledge, kit: Kit) -> Findings:
     if isinstance(kit.model, Scorer):
         first = await choose_untried(kit.model, knowledge, random)
         someone = f'someone who came for "{first.move.name}"' if first else persona
-        goal, policy = (
-            first.goal if first else "",
-            Pruned(Chooser(kit.model, someone, random, first)),
-        )
+        goal = first.goal if first else ""
+        policy = Pruned(Chooser(kit.model, someone, random, first))
     else:
         prompt = _situation(start, knowledge) + PROPOSING.format(persona=persona)
         goal, policy = await _written(kit.model, prompt, "Goal"), Pruned(kit.prompted(), kit.model)

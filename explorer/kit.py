@@ -20,5 +20,5 @@ class Kit:
     """Makes a policy in which the model follows an instruction unaided."""
     kinds: Kinds = field(default_factory=Kinds)
     """Shared with the relabeler, and brought up to date by each lead."""
-    tries: Counter[str] = field(default_factory=Counter)
-    """How often this worker has used each kind of action while roaming."""
+    dead_ends: Counter[str] = field(default_factory=Counter)
+    """How often each kind of control has led this worker nowhere while roaming."""

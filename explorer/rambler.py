@@ -127,12 +127,12 @@ class Rambler(Procedure):
             live = [control for control in live if control in new] or live
         role = self._random.choice(sorted({control.role for control in live}))
         peers = [control for control in live if control.role == role]
-        sizes = Counter(map(kind_of, peers))
-        weights = [1 / sizes[kind] / (1 + self._endings[kind]) for kind in map(kind_of, peers)]
+        sizes = Counter(map(control_kind, peers))
+        weights = [1 / sizes[kind] / (1 + self._endings[kind]) for kind in map(control_kind, peers)]
         return self._random.choices(peers, weights)[0]
 
 
-def kind_of(control: Element) -> str:
+def control_kind(control: Element) -> str:
     """Its role and first word, as what follows tends to be data."""
     return " ".join([control.role, *without_numbers(control.name).lower().split()[:1]])
 

@@ -16,7 +16,7 @@ UNNAMED = "no instruction fits it"
 NOT_FOLLOWED = "its label could not be followed"
 JUDGED_FALSE = "the judge found it false"
 
-Follower = Callable[[Label, Episode], Policy]
+FollowerMaker = Callable[[Label, Episode], Policy]
 """Makes the policy that attempts a label, given the trajectory that it labels."""
 
 
@@ -25,7 +25,7 @@ async def refine(
     seed: int,
     env: Env,
     relabeler: Relabeler,
-    follower: Follower,
+    follower: FollowerMaker,
     *,
     workflow: str,
     kind: Kind,
@@ -40,7 +40,7 @@ async def refine(
         if any(earlier.instruction == label.instruction for earlier in rounds):
             break
         attempt = await play(env, follower(label, trajectory), seed, label.instruction)
-        finished = attempt.status == "done" or is_held(attempt)
+        finished = is_finished(attempt)
         verdict = Verdict(False, attempt.answer)
         if finished:
             verdict = await relabeler.judge(attempt, trajectory)
@@ -69,6 +69,11 @@ async def play(
 def round_of(attempt: Episode, verdict: Verdict) -> Round:
     steps = tuple(step.description for step in attempt.steps)
     return Round(attempt.goal, steps, verdict.kept, verdict.reason)
+
+
+def is_finished(episode: Episode) -> bool:
+    """A write that was held back counts, as the episode can get no further."""
+    return episode.status == "done" or is_held(episode)
 
 
 def is_held(episode: Episode) -> bool:

@@ -7,7 +7,7 @@ from random import Random
 
 from envs import Observation, Stop
 from explorer.kit import Kit
-from explorer.rambler import Rambler, dead_ends, kind_of
+from explorer.rambler import Rambler, control_kind, dead_ends
 from explorer.refine import MAX_ROUNDS, play, refine
 from explorer.trim import trim
 from relabeler.deeds import acting_steps, concludes, deeds_of, ends_a_job
@@ -24,8 +24,11 @@ MAX_STEPS = 20
 
 async def roam(seed: int, kit: Kit, max_rounds: int = MAX_ROUNDS) -> Findings:
     """One trajectory from the start page, and the demonstration that it gives, if any."""
-    trajectory = await play(kit.env, Rambler(kit.tries, Random(seed)), seed, max_steps=MAX_STEPS)
-    kit.tries.update(kind_of(step.target) for step in dead_ends(trajectory.steps) if step.target)
+    rambler = Rambler(kit.dead_ends, Random(seed))
+    trajectory = await play(kit.env, rambler, seed, max_steps=MAX_STEPS)
+    kit.dead_ends.update(
+        control_kind(step.target) for step in dead_ends(trajectory.steps) if step.target
+    )
     findings = Findings(trajectories=(trajectory,))
     if (stretch := stretch_of(trajectory)) is None:
         return findings

@@ -97,11 +97,8 @@ class Values:
                 return field.minimum or f"{self._random.randint(9, 17):02}:00"
             case "number":
                 low = _whole(field.minimum, 1)
-                return str(
-                    self._random.randint(
-                        low, max(low, min(_whole(field.maximum, low + 4), low + 99))
-                    )
-                )
+                high = max(low, min(_whole(field.maximum, low + 4), low + 99))
+                return str(self._random.randint(low, high))
             case "email":
                 return self._faker.safe_email()
             case "tel":
@@ -120,11 +117,9 @@ class Values:
             return str(self._random.choice(words)).lower()
         if likeness(field.name, AMOUNTS) >= SYNONYM:
             return str(self._random.randint(2, 40))
-        return (
-            self._date(field).isoformat()
-            if likeness(field.name, DATES) >= SYNONYM
-            else (self._text(field.name))
-        )
+        if likeness(field.name, DATES) >= SYNONYM:
+            return self._date(field).isoformat()
+        return self._text(field.name)
 
     def beginning(self) -> str:
         """Something to type in order to see what a field suggests."""

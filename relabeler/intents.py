@@ -188,9 +188,8 @@ async def _guessed(model: Scorer, trace: Trace) -> str:
     words = list(dict.fromkeys(found))[:MAX_WORDS]
     words = [word for word in words if not _bases(word) & MECHANICS]
     verbs = {base for word in words for base in _bases(word)}
-    verbs = (
-        verbs & VERBS if routine.writes else {"search"}
-    )  # it may claim no change unless one was sent
+    # It may claim no change unless one was sent.
+    verbs = verbs & VERBS if routine.writes else {"search"}
     prompt = f"{VISITS}Pressed: {', '.join(pressed)}\nResult: {'. '.join(result)}\nWanted:"
     phrases = {
         f"{verb}{particle} {_with_article(noun)}\n"

@@ -21,6 +21,8 @@ from typing import Any
 
 from playwright.async_api import Error, Page
 
+from envs.devtools.sessions import CLOSED
+
 END = b"\0"
 LONGEST_MESSAGE = 2**30
 FIRST_ID = 10**9
@@ -28,7 +30,6 @@ FIRST_ID = 10**9
 _OUR_REPLY = re.compile(rb'\{"id":\d{10},')
 _SESSION_ID = slice(-35, -3)
 """An event ends with its session: `"sessionId":"<32 digits>"}`."""
-CLOSED = "the target has closed"
 
 
 class LineSession:

@@ -6,6 +6,8 @@ from typing import Any, Protocol
 
 from playwright.async_api import Browser, Error, Page
 
+CLOSED = "the target has closed"
+
 
 class Session(Protocol):
     """A failed command raises Playwright's `Error`. The last event is "close"."""
@@ -38,7 +40,7 @@ class DriverSessions:
                 if await _target_of(session) == target_id:
                     return session
                 await session.detach()
-        raise Error("the target has closed")
+        raise Error(CLOSED)
 
 
 async def target_id_of(page: Page) -> str:

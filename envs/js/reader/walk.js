@@ -277,7 +277,6 @@ function visitNearRun(from, scope, walk) {
     visitNode(child, scope, walk);
     if (child.nodeType === Node.ELEMENT_NODE && boxOf(child).top > bottom) break;
   }
-  walk.skippedRun = true;
   return true;
 }
 
