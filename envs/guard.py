@@ -7,6 +7,7 @@ the requests of popups, frames and workers from their first.
 import asyncio
 import re
 from base64 import b64decode, b64encode
+from collections import deque
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -68,7 +69,7 @@ class Guard:
         self._tabs = tabs
         self._asking = asyncio.Lock()
         self._tasks: set[asyncio.Task[None]] = set()
-        self._challenged = ""
+        self._challenged: deque[str] = deque(maxlen=100)
 
     async def start(self, *, assets: bool) -> None:
         """Begin intercepting. Assets can be left alone in a browser that is cut off anyway."""
@@ -194,10 +195,10 @@ class Guard:
                 answer = {"response": "Default"}
             elif (
                 credentials
-                and request != self._challenged
+                and request not in self._challenged
                 and self.rules.boundary.is_start_site(event["request"]["url"])
             ):
-                self._challenged = request
+                self._challenged.append(request)
                 name, password = credentials
                 answer = {"response": "ProvideCredentials", "username": name, "password": password}
             await self._session.send(

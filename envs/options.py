@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from envs.env import SetupError
 from envs.observation import Write
 
 WriteApprover = Callable[[Write], Awaitable[bool]]
@@ -38,3 +39,7 @@ class BrowserOptions:
     """Keep each episode's requests for `save_har`."""
     hang_seconds: float = 15
     """How long a page may be unresponsive before the episode is given up."""
+
+    def __post_init__(self) -> None:
+        if self.attach and self.record_traffic:
+            raise SetupError("an attached browser's traffic is not recorded: it has your own tabs")

@@ -20,8 +20,6 @@ from webagent.reading import places
 from webagent.routines.trace import ends_job, jobs_of, trace_of, with_dialogs_answered
 from webagent.site_map import Attempt, Outcome
 
-__all__ = ["Kit", "harvest", "pursue"]
-
 VISIT_STEPS = 200
 
 

@@ -16,9 +16,9 @@ from pydantic import ConfigDict, Field
 
 from envs import Env, SetupError, Write, WriteApprover
 from explorer.crew import Crew, GentleEnv, LocalCrew
-from explorer.expedition import Kit
 from explorer.frontier import Frontier
 from explorer.job import Job
+from explorer.kit import Kit
 from explorer.progress import Budget, Progress
 from explorer.strategies import Strategy, StrategyName
 from webagent.api.approval import WriteGate

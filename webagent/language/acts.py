@@ -56,7 +56,7 @@ PHRASINGS = {
     "change": r"change|edit|update|set(?!\sup)|modify|make(?!\san?\b)|mark|switch|adjust|correct"
     r"|fix|raise(?!\san?\b)|lower|bump|increase|decrease|reduce|cut|(?:re)?assign|hand|treat"
     r"|rename|retitle|tag|should\s(?:now\s)?(?:be|read|say|cost)|from\snow\son|instead|close"
-    r"|resolve|reopen|move|push|reclassify|(?:up|down)grade|replace|swap",
+    r"|resolve|reopen|move|push|reclassify|downgrade|replace|swap",
     "remove": r"delete|remove|erase|cancel|discard|scrap|trash|bin|get\srid\sof|call\soff"
     rf"|refund|forget|withdraw|ditch|wipe|drop(?![^.,]*\b(?:to|in|into|by)\b)|take{_GAP}(?:off|out|down)",
     "say": r"reply|respond|answer|tell(?!\sme\b)|(?<!\sto\s)say|comment|chime\sin"

@@ -52,7 +52,7 @@ TERSE = 2
 ORDINARY = {"basic", "main", "normal", "ordinary", "plain", "regular", "standard"}
 OTHER_THING = re.compile(r"\b(?:(?:from|off|out\sof)\s(?:my|our)|and|plus)\s$", re.IGNORECASE)
 SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|$)")
-MILESTONE = re.compile(r"\b(?:my|our|his|her|their)\s\d+(?:st|nd|rd|th)\b", re.IGNORECASE)
+NO_COUNT = re.compile(r"\b(?:(?:my|our|his|her|their)\s\d+(?:st|nd|rd|th)|a\spair(?!\sof))\b", re.I)
 KIND_ODDS, VERB_ODDS = 4.0, 1.0
 """Log odds by which words must suit a telling context better than a neutral one."""
 
@@ -96,7 +96,7 @@ def _harm(plan: Plan) -> str | None:
 async def _unmet_demands(model: Scorer, plan: Plan, foreign: list[Span], shown: str) -> list[Span]:
     request, text = plan.request, plan.request.text
     dates = [mention.span for mention in find_dates(text, plan.today)]
-    amounts = [span for span in find(QUANTITY, text) if not span.overlaps(find(MILESTONE, text))]
+    amounts = [span for span in find(QUANTITY, text) if not span.overlaps(find(NO_COUNT, text))]
     demands = [
         *request.free([*dates, *find(CLOCK, text), *amounts, *find(QUOTED, text)]),
         *(word for word in foreign if _is_added_on(text, word)),

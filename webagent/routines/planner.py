@@ -226,8 +226,8 @@ def _record_of(draft: Draft, records: Sequence[Place]) -> Place:
     elif sighting and sighting.scored[1:] and (word := _comparative(draft)):
         rivals = tuple(place for place, _ in sighting.scored[:RIVALS_OFFERED])
         raise Ambiguous(f"I cannot tell which is the “{word.text}”.", rivals)
-    elif sighting and sighting.is_vouched and _is_described(draft, sighting.place):
-        record = sighting.place
+    elif vouched := _vouched(draft, records if act_of(plan.routine.intent) != "create" else able):
+        record = vouched
     elif act_of(plan.routine.intent) == "create":
         record = home_for(plan.request.text, able or records, draft.description())
     else:
@@ -237,11 +237,16 @@ def _record_of(draft: Draft, records: Sequence[Place]) -> Place:
     raise Ambiguous(f"“{page_name(record)}” comes in several kinds.", tuple(variants))
 
 
-def _is_described(draft: Draft, record: Place) -> bool:
-    """What cannot be undone needs more than the reranker's word: two of the record's own."""
+def _vouched(draft: Draft, records: Sequence[Place]) -> Place | None:
+    """The reranker's choice. What cannot be undone needs two of the record's own words too."""
+    if not (draft.sighting and draft.sighting.is_vouched):
+        return None
     said = content_roots(" ".join(word.text for word in draft.description()))
-    shared = said & content_roots(f"{record.title} {record.text}")
-    return act_of(draft.plan.routine.intent) != "remove" or len(shared) > 1
+    for record in (each for each in records if each.address == draft.sighting.place.address):
+        shared = said & content_roots(f"{record.title} {record.text}")
+        if act_of(draft.plan.routine.intent) != "remove" or len(shared) > 1:
+            return record
+    return None
 
 
 def _comparative(draft: Draft) -> Span | None:

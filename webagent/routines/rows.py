@@ -21,14 +21,14 @@ from webagent.routines.routine import Stage
 
 ROWS_QUOTED = 5
 OWN = re.compile(r"\b(?:[Mm]y|I\s(?:wrote|said|posted))\b")
-THEIRS = re.compile(r"\b[A-Z]\w+(?:['’]s|\s(?:wrote|said|posted))\b|\b(?:by|from)\s[A-Z]")
 
 
 def wanted_rows(plan: Plan, stage: Stage, listed: list[Element], user: str) -> list[Element]:
     """Those that the goal allows. Any result of a search will do, but not any of one's records."""
     rows, stages, request = listed, plan.routine.stages, plan.request
-    unquoted = QUOTED.sub("", request.text)
-    if user and OWN.search(unquoted) and not THEIRS.search(unquoted):
+    names = [word.text for word in request.words() if word.text[0].isupper()]
+    is_theirs = any(0 < sum(bool(mentions(r.context, n)) for r in rows) < len(rows) for n in names)
+    if user and OWN.search(QUOTED.sub("", request.text)) and not is_theirs:
         rows = [row for row in rows if mentions(row.context, user)] or rows
     searched = any(plan.value(f) for s in stages[: stages.index(stage)] for f in s.fields)
     wishes = plan.wishes_at(stage)
