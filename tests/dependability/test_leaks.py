@@ -14,7 +14,8 @@ import pytest
 from werkzeug import Response
 from werkzeug.utils import redirect
 
-from envs import Site, SiteUnavailable
+from envs import SetupError, Site, SiteUnavailable
+from envs.options import BrowserOptions
 from tests.dependability.canaries import KEY, MARK, PASSWORD, SECRET
 from webagent.cli import main
 from webagent.memory.store import Store
@@ -160,3 +161,8 @@ async def test_a_secret_is_entered_only_on_the_site_that_it_was_given_for(visit,
     await page.do('dialog(True, "{{THEIRS}}")')
     got = {each for each in other_site.requests if "/got/" in each}
     assert got - {"GET /got/0"} == {f"GET /got/{len('for-the-other')}"}
+
+
+def test_an_attached_browser_is_not_recorded_as_it_has_the_users_own_tabs():
+    with pytest.raises(SetupError, match="your own tabs"):
+        BrowserOptions(attach="http://127.0.0.1:9", record_traffic=True)
