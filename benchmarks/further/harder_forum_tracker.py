@@ -276,7 +276,8 @@ def change_all_matching(numbers: tuple[int, ...], values: dict[str, str]) -> Ter
         date(2028, 4, 14),
     ),
     (
-        'We\'ve promised the new app for 30 June 2028. Put "App Launch" on the roadmap for that day',
+        "We've promised the new app for 30 June 2028. "
+        'Put "App Launch" on the roadmap for that day',
         "App Launch",
         date(2028, 6, 30),
     ),

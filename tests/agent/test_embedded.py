@@ -214,7 +214,7 @@ async def test_scoring_together_and_from_the_cache_agrees_with_a_plain_forward_p
     for before, after in pairs:
         head, tail = (model._tokenizer(text).input_ids for text in (before, after))
         with torch.inference_mode():
-            logits = model._network(torch.tensor([head + tail])).logits[0, len(head) - 1 : -1]
+            logits = model._network()(torch.tensor([head + tail])).logits[0, len(head) - 1 : -1]
         expected.append(logits.float().log_softmax(-1)[range(len(tail)), tail].sum().item())
     for _ in range(2):
         assert await model.score(pairs) == pytest.approx(expected, abs=0.3)

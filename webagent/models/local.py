@@ -1,15 +1,16 @@
 """A Hugging Face language model that runs in this process."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
+from contextlib import contextmanager
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 import torch
 from safetensors import SafetensorError
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers import AutoTokenizer
 from transformers.utils import logging
 
 from envs import SetupError
@@ -22,25 +23,17 @@ USUAL_BATCH = 64
 
 
 class LocalModel:
+    """The weights are loaded at the first call, as many goals on a known site make none."""
+
     def __init__(self, name: str, folder: Path) -> None:
         self.name = name
         self.usage = Usage()
         logging.disable_progress_bar()
-        try:
+        with _naming_faults(name):
             self._tokenizer: Any = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-            self._network: Any = AutoModelForCausalLM.from_pretrained(
-                folder,
-                dtype=_fastest_dtype(),
-                attn_implementation="sdpa",
-                trust_remote_code=False,
-                use_safetensors=True,  # a pickle is a program
-            )
-        except (OSError, ValueError, SafetensorError) as error:
-            cause = str(error).strip().splitlines()[0]
-            raise SetupError(f"{name!r} is not a causal language model: {cause}") from error
-        if torch.cpu.get_capabilities().get("avx2"):  # where oneDNN has fast kernels
-            _pack_weights(self._network)
-        self._scorer = TreeScorer(self._network)
+        # Copies of this model keep their own accounts, and share these.
+        self._network = cache(partial(_load_network, name, folder))
+        self._scorer = cache(lambda: TreeScorer(self._network()))
         self._scored = lru_cache(REMEMBERED_CALLS)(self._score_anew)
         self._thread = ThreadPoolExecutor(1)  # one call at a time, off the event loop
 
@@ -59,7 +52,7 @@ class LocalModel:
         texts = list({text for pair in pairs for text in pair})
         encoded = self._tokenizer(texts, add_special_tokens=False, split_special_tokens=True)
         tokens = dict(zip(texts, encoded.input_ids, strict=True))
-        return self._scorer.score([(tokens[a], tokens[b]) for a, b in pairs])
+        return self._scorer().score([(tokens[a], tokens[b]) for a, b in pairs])
 
     def _complete(self, messages: Sequence[Message]) -> str:
         if not self._tokenizer.chat_template:
@@ -68,9 +61,35 @@ class LocalModel:
             messages, add_generation_prompt=True, return_dict=True, return_tensors="pt"
         )
         length = prompt.input_ids.shape[1]
-        output = self._network.generate(**prompt, max_new_tokens=MAX_REPLY_TOKENS, do_sample=False)
+        network = self._network()
+        output = network.generate(**prompt, max_new_tokens=MAX_REPLY_TOKENS, do_sample=False)
         self.usage += Usage(1, length, output.shape[1] - length)
         return str(self._tokenizer.decode(output[0, length:], skip_special_tokens=True))
+
+
+def _load_network(name: str, folder: Path) -> Any:
+    from transformers import AutoModelForCausalLM
+
+    with _naming_faults(name):
+        network = AutoModelForCausalLM.from_pretrained(
+            folder,
+            dtype=_fastest_dtype(),
+            attn_implementation="sdpa",
+            trust_remote_code=False,
+            use_safetensors=True,  # a pickle is a program
+        )
+    if torch.cpu.get_capabilities().get("avx2"):  # where oneDNN has fast kernels
+        _pack_weights(network)
+    return network
+
+
+@contextmanager
+def _naming_faults(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, SafetensorError) as error:
+        cause = str(error).strip().splitlines()[0]
+        raise SetupError(f"{name!r} is not a causal language model: {cause}") from error
 
 
 class _PackedLinear(torch.nn.Module):

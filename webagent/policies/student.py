@@ -11,7 +11,7 @@ from webagent.student.network import Network
 from webagent.student.sight import Sight
 
 CANDIDATES_RECORDED = 5
-EFFECT_SHOWN = 0.5
+LIKELY = 0.5
 CONFIDENT_VALUE, CONFIDENT_SAY = 0.8, 0.3
 """A policy may be right and still share its probability among several good actions."""
 WRITE_RISK = 0.05
@@ -38,10 +38,12 @@ class StudentPolicy:
         )
         if not all(allows(episode, best) for allows in self._scruples):
             action = GiveUp("I am not sure enough of the next step.")
+        elif isinstance(action, Stop) and appraisal.value < LIKELY:
+            action = GiveUp("I know no further step, and doubt that the goal is met.")
         elif action == Stop():
             shown = [*episode.seen.headings[:1], *episode.seen.alerts] or [episode.seen.title]
             action = Stop(f"The page shows: {' '.join(shown)}")
-        foreseen = [effect for effect, chance in best.effects.items() if chance > EFFECT_SHOWN]
+        foreseen = [effect for effect, chance in best.effects.items() if chance > LIKELY]
         thought = (
             f"{appraisal.value:.0%} to reach the goal from here. "
             f"I expect that this {', '.join(foreseen) or 'shows nothing'}."

@@ -16,6 +16,8 @@ from webagent.routines.plan import Ambiguous, Declined
 from webagent.site_map import Place
 
 CERTAIN, VOUCHED, CLEARLY = 2.0, 1.2, 0.9
+PLAIN_LEAD = 0.6
+"""With such a lead, loading the reranker would only cost time."""
 RECORDS_QUOTED = 4
 FEW_SECTIONS = 20
 PLAUSIBLE = 3
@@ -67,7 +69,10 @@ def looked_at_again(goal: str, sightings: dict[str, Sighting]) -> dict[str, Sigh
         return sightings
     scored = sorted((pair for e in sightings.values() for pair in e.scored), key=lambda p: -p[1])
     unquoted = " ".join(QUOTED.sub("", goal).replace('""', "").split())
-    if not (best := reread(unquoted, [subject_of(place) for place, _ in scored])):
+    subjects = [subject_of(place) for place, _ in scored]
+    rivals = (score for place, score in scored if page_name(place) != subjects[0].name)
+    is_plain = scored and scored[0][1] >= max(VOUCHED, next(rivals, 0) + PLAIN_LEAD)
+    if not (best := subjects[0] if is_plain else reread(unquoted, subjects)):
         return sightings
     words = [word for word in find(WORD, goal) if not word.overlaps(find(QUOTED, goal))]
     vouched = {}

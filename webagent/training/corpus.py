@@ -15,7 +15,7 @@ from webagent.training.lessons import Lesson, lessons_of
 from webagent.training.replay import Replay
 
 MODEL = "student"
-MOST_EXPLORED = 60
+MOST_EXPLORED, MOST_MISLED = 60, 200
 MOST_FAILURES = 1000
 
 
@@ -54,12 +54,13 @@ def _load_demonstrations(store: Store, replay: Replay, schooling: Schooling) -> 
     random = Random(0)
     for site in store.counts():
         rows = [row for row in store.demonstrations(site) if not row.retired]
+        misled = {row.id for row in random.sample(rows, min(len(rows), MOST_MISLED))}
         for row in rows:
             episode = store.demonstration(row.id).episode
             lessons = [each for each in _ending(episode, 1) if not each.effects[0]]
             replay.add_examples(f"{site} {row.workflow}", lessons)
             schooling.sites.add(site)
-            if others := [each for each in rows if each.workflow != row.workflow]:
+            if row.id in misled and (others := [e for e in rows if e.workflow != row.workflow]):
                 astray = replace(episode, goal=random.choice(others).instruction)
                 replay.experience += _ending(astray, 0)[1:]
 
