@@ -119,7 +119,7 @@ async def test_a_record_that_is_described_by_rank_is_looked_up_on_the_live_site(
     learnt.plants["blue-iris"]["price"] = "2.00"
     result = await garden.run("Change the cheapest plant to shade")
     changed = {"blue-iris": {"price": "2.00", "light": "shade"}}
-    assert (result.status, changes(learnt.plants)) == ("done", changed)
+    assert (result.status, changes(learnt.plants)) == ("done", changed), result.answer
 
 
 async def test_a_served_model_needs_one_call_for_a_routine(learnt, garden, chat_server):

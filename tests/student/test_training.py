@@ -15,6 +15,7 @@ from webagent.api.parts import load_model
 from webagent.api.students import lone_student, wary_student
 from webagent.episode import Decision, Episode
 from webagent.policies.cascade import Cascade
+from webagent.policies.scoring import render_scoring_prompt
 from webagent.policies.student import only_looks
 from webagent.settings import Settings
 from webagent.student.appraisal import Appraisal
@@ -134,6 +135,7 @@ def tiny_model(tmp_path):
     tokenizer = PreTrainedTokenizerFast(
         tokenizer_object=splitter, eos_token="end", chat_template=template
     )
+    torch.manual_seed(0)
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
     network = LlamaForCausalLM(LlamaConfig(vocab_size=len(words), num_hidden_layers=1, **sizes))
     for part in (tokenizer, network):
@@ -144,9 +146,16 @@ def tiny_model(tmp_path):
 async def test_a_tuned_model_loads_and_likes_the_demonstrated_step_better(taught, tiny_model):
     agent = Agent(db=taught.settings.db, model=tiny_model, seed=1)
     report = await agent.train(llm=True, out="tuned")
-    pair = ("Actions:\n-", ' click button "Save"\n')
+    shown = adding("Gus")
+    pairs = [
+        (
+            render_scoring_prompt(replace(shown, steps=shown.steps[:at]), ()),
+            f" {step.description}\n",
+        )
+        for at, step in enumerate(shown.steps[:-1])
+    ]
     before, after = [
-        await load_model(Settings(model=name)).score([pair])
+        sum(await load_model(Settings(model=name)).score(pairs))
         for name in (tiny_model, f"local:{report.weights}")
     ]
     assert after > before

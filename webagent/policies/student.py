@@ -38,7 +38,7 @@ class StudentPolicy:
         )
         if not all(allows(episode, best) for allows in self._scruples):
             action = GiveUp("I am not sure enough of the next step.")
-        elif isinstance(action, Stop) and appraisal.value < LIKELY:
+        elif isinstance(action, Stop) and not _seems_done(appraisal):
             action = GiveUp("I know no further step, and doubt that the goal is met.")
         elif action == Stop():
             shown = [*episode.seen.headings[:1], *episode.seen.alerts] or [episode.seen.title]
@@ -51,6 +51,12 @@ class StudentPolicy:
         return Decision(action, STUDENT, thought, candidates=candidates)
 
 
+def _seems_done(appraisal: Appraisal) -> bool:
+    """It has acted, and has used or can see every name, number and quotation of the goal."""
+    sight = appraisal.sight
+    return appraisal.value >= LIKELY and bool(sight.episode.steps) and not sight.absent
+
+
 def is_confident(episode: Episode, option: Option) -> bool:
     return option.can * option.value >= CONFIDENT_VALUE and option.say >= CONFIDENT_SAY
 
@@ -61,11 +67,9 @@ def goes_on(episode: Episode, option: Option) -> bool:
 
 
 def only_looks(episode: Episode, option: Option) -> bool:
-    """Whether it follows a plain link, or ends, for a goal that asks for no change."""
+    """Whether it follows a plain link, for a goal that asks for no change."""
     if not seeks_information(episode.goal) or option.effects["writes"] > WRITE_RISK:
         return False
-    if isinstance(option.action, Stop):
-        return bool(episode.steps)
     link = episode.seen.element(option.action.target) if isinstance(option.action, Click) else None
     if link is None or link.role != "link" or not link.href.startswith("http") or "#" in link.href:
         return False

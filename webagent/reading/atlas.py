@@ -12,6 +12,7 @@ from webagent.reading.passages import Answer, is_personal
 from webagent.reading.places import MARKED, list_address, next_page, unmarked
 from webagent.reading.question import Question
 from webagent.reading.ranking import Ranking, Subject, rank, reread, weighed
+from webagent.reading.tally import fitting_selections, is_about_rows
 from webagent.reading.terms import coverage, roots
 from webagent.site_map import Link, Place, SiteMap
 
@@ -84,7 +85,11 @@ class Atlas:
         if question.is_personal:
             own = [each for each in self._subjects if is_personal(page_of(each.thing))]
             fitting += [place for place, _ in rank(question.text, own).scored[:1]]
-        return list(dict.fromkeys(place.address for place in fitting))
+        addresses = [place.address for place in fitting]
+        if is_about_rows(question):  # its rows may have tied then
+            found = fitting_selections(question, self.lists(question), self.user)
+            addresses += [each.page.address for each in found[:1] if not each.doubt]
+        return list(dict.fromkeys(addresses))
 
     def lists(self, question: Question | None = None) -> Iterator[Page]:
         """The pages with rows or cards, less those that lack every name in the question."""

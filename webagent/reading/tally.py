@@ -40,14 +40,20 @@ def best_tally(question: Question, pages: Iterable[Page], user: str = "") -> Ans
     An answer with a link and no text means that the row was found, and its page must be asked.
     """
     criteria = Criteria.of(question.text)
-    found = [each for page in pages for each in selections(question, criteria, page, user)]
-    found.sort(key=lambda each: (round(each.doubt, 2), -each.breadth, len(each.page.address)))
+    found = fitting_selections(question, pages, user)
     for selection in found:
         if selection.doubt > min(MOST_DOUBT, found[0].doubt + 0.3):
             break
         if answer := _tally(question, criteria, selection):
             return replace(answer, address=selection.page.address, score=-selection.doubt)
     return None
+
+
+def fitting_selections(question: Question, pages: Iterable[Page], user: str) -> list[Selection]:
+    """The likeliest first."""
+    criteria = Criteria.of(question.text)
+    found = (each for page in pages for each in selections(question, criteria, page, user))
+    return sorted(found, key=lambda e: (round(e.doubt, 2), -e.breadth, len(e.page.address)))
 
 
 def _tally(question: Question, criteria: Criteria, selection: Selection) -> Answer | None:

@@ -121,7 +121,7 @@ class Sight:
 
     def is_pursued(self, control: Element) -> bool:
         """Whether using it again may bring up what the goal names, as with a list's next page."""
-        if not (self.past.is_like_last(control) and self._absent):
+        if not (self.past.is_like_last(control) and self.absent):
             return False
         step = self.episode.steps[-1]
         turned = bool(step.after.changes) and step.action.verb in ("click", "press")
@@ -130,17 +130,17 @@ class Sight:
         return turned and not self.goal.match(control.name, "name").places and not self._has_arrived
 
     @cached_property
-    def _absent(self) -> set[str]:
+    def absent(self) -> set[str]:
         return self._absent_from(self.page, self.seen)
 
     @cached_property
     def _has_arrived(self) -> bool:
         before = self.episode.steps[-1].before
-        return self._absent < self._absent_from(Page.of(before, self.episode.goal), before)
+        return self.absent < self._absent_from(Page.of(before, self.episode.goal), before)
 
     @property
     def _is_other_month(self) -> bool:
-        return any(self.goal.aliases.get(key, (0, ""))[1] == "month" for key in self._absent)
+        return any(self.goal.aliases.get(key, (0, ""))[1] == "month" for key in self.absent)
 
     def _absent_from(self, page: Page, seen: Observation) -> set[str]:
         """The goal's names, numbers and months that the page's text and fields lack."""
@@ -233,7 +233,7 @@ class Sight:
             *(f"~heading {gist(t)}" for h in seen.headings[:1] for t in tokens_of(h)[:NAME_WORDS]),
             *(f"~alert {gist(t)}" for a in seen.alerts[:1] for t in tokens_of(a)[:NAME_WORDS]),
         ]
-        features += [f"absent {min(len(self._absent), 2)}"]
+        features += [f"absent {min(len(self.absent), 2)}"]
         features += ["dialog"] * (seen.dialog is not None)
         figures = (self._figures(cell, "page") for cell in self.page.cells[:20])
         return features + next(filter(None, figures), [])

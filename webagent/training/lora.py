@@ -37,6 +37,8 @@ class Tuner:
             cause = str(error).strip().splitlines()[0]
             raise SetupError(f"{folder} is not a causal language model: {cause}") from error
         self._device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
+        if seed is not None:
+            torch.manual_seed(seed)
         adapters = LoraConfig(r=RANK, lora_alpha=2 * RANK, target_modules="all-linear")
         self._network: Any = get_peft_model(base, adapters).to(self._device).train()
         trained = [each for each in self._network.parameters() if each.requires_grad]
