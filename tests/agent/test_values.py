@@ -12,13 +12,8 @@ from webagent.language.addresses import address_in
 from webagent.language.amounts import amounts_in
 from webagent.language.numbers import head_count
 from webagent.language.words import REASON
-from webagent.routines.choosing import (
-    best_suggestion,
-    dated_wishes,
-    kindred_wishes,
-    measurable_wishes,
-    worded_wishes,
-)
+from webagent.reading.wishes import measurable_wishes
+from webagent.routines.choosing import best_suggestion, dated_wishes, kindred_wishes, worded_wishes
 from webagent.routines.records import pick, variants_of
 from webagent.routines.request import Request
 from webagent.site_map import Place

@@ -26,11 +26,8 @@ from webagent.reading.layout import page_name
 from webagent.reading.places import is_cut
 from webagent.reading.question import Question, page_asked_for
 from webagent.reading.sorting import sorting_action, split_order
-from webagent.routines.choosing import (
-    best_rows,
-    best_suggestion,
-    measurable_wishes,
-)
+from webagent.reading.wishes import best_rows, measurable_wishes
+from webagent.routines.choosing import best_suggestion
 from webagent.routines.doubts import doubt
 from webagent.routines.options import Reading
 from webagent.routines.plan import Declined, Plan

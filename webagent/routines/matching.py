@@ -17,7 +17,7 @@ from webagent.language.words import QUOTED, WORD, Span, is_content, is_phrase, m
 from webagent.models.encoder import CLOSE, RELATED, likeness
 from webagent.models.model import Scorer
 from webagent.reading.terms import coverage, roots, terms_of
-from webagent.routines.choosing import measurable_wishes
+from webagent.reading.wishes import measurable_wishes
 from webagent.routines.request import Request
 from webagent.routines.routine import Routine
 

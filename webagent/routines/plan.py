@@ -12,8 +12,8 @@ from webagent.language.acts import act_of
 from webagent.language.mood import stops_short
 from webagent.language.words import QUOTED, Span, find, join, stem, stems
 from webagent.models.model import Scorer
+from webagent.reading.wishes import Wish, measurable_wishes
 from webagent.routines.binding import Binding
-from webagent.routines.choosing import Wish, measurable_wishes
 from webagent.routines.labelled import (
     HANDING_WORD,
     HOLDER,

@@ -14,8 +14,8 @@ from webagent.language.words import WORD, Span, find
 from webagent.models.model import Scorer
 from webagent.reading.layout import page_name
 from webagent.reading.terms import content_roots, roots
+from webagent.reading.wishes import ROW, measurable_wishes
 from webagent.routines.binding import Binding
-from webagent.routines.choosing import ROW, measurable_wishes
 from webagent.routines.fit import Draft, fit_of, is_named, is_plain, is_possible
 from webagent.routines.labelled import HOLDER, takes_code
 from webagent.routines.matching import allowed, wants_something_else

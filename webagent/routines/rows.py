@@ -9,13 +9,8 @@ from envs import Element, Observation
 from webagent.forms import TYPED_ROLES, Field, controls_by_field
 from webagent.language.words import QUOTED, is_negated, mentions, stems
 from webagent.reading.layout import page_name
-from webagent.routines.choosing import (
-    best_rows,
-    dated_wishes,
-    described_row,
-    kindred_wishes,
-    worded_wishes,
-)
+from webagent.reading.wishes import best_rows
+from webagent.routines.choosing import dated_wishes, described_row, kindred_wishes, worded_wishes
 from webagent.routines.plan import Declined, Plan
 from webagent.routines.routine import Stage
 

@@ -13,7 +13,7 @@ import numpy as np
 from webagent.language.dates import find_dates
 from webagent.language.numbers import NUMBER_WORDS
 from webagent.language.words import QUOTED, Span, find
-from webagent.routines.choosing import measurable_wishes
+from webagent.reading.wishes import measurable_wishes
 from webagent.student.words import (
     NUMBER,
     TOKEN,

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
 from envs import Element
-from webagent.routines.choosing import best_rows
+from webagent.reading.wishes import best_rows
 from webagent.student.goal import Goal
 from webagent.student.page import Page
 from webagent.student.past import Past
