@@ -67,7 +67,7 @@ def _playwrights_own() -> str | None:
 
     with sync_playwright() as playwright:
         path = playwright.chromium.executable_path
-    return path if Path(path).exists() else None
+    return (shell_beside(path) or path) if Path(path).exists() else None
 
 
 def main() -> int:

@@ -1,11 +1,13 @@
 """Fixtures that tests of several parts share."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from flask import Flask, request
 from hypothesis import settings
 
+from envs.chromium import ensure_chromium
 from envs.sites.serving import serve_app
 
 settings.register_profile("quick", max_examples=150, derandomize=True, deadline=None, database=None)
@@ -57,3 +59,10 @@ def no_personal_settings():
             if name.startswith(("WEBAGENT_", "OPENAI_")) and name != "WEBAGENT_BROWSER":
                 patch.delenv(name)
         yield
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """The browser's path, whether it is the system's or Playwright's own."""
+    with ThreadPoolExecutor() as pool:  # Playwright's blocking calls refuse a thread with a loop
+        return pool.submit(ensure_chromium).result()

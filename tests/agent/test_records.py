@@ -8,7 +8,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from envs.chromium import find_chromium
 from envs.sites.serving import serve_app
 from tests.agent.garden import create_app, planted
 from webagent import Agent
@@ -145,9 +144,9 @@ async def test_a_served_model_takes_over_where_a_routine_is_stuck(learnt, garden
     assert "at least 3 characters" in chat_server.prompts[1]
 
 
-def test_an_exported_routine_runs_on_playwright_alone(learnt, garden, tmp_path):
+def test_an_exported_routine_runs_on_playwright_alone(learnt, garden, chromium, tmp_path):
     script = tmp_path / "edit.py"
     script.write_text(as_script(learnt.routines["edit a plant"]))
     arguments = [learnt.url, "Light=indoors", "--record", "/plant/red-currant"]
-    subprocess.run([sys.executable, script, *arguments, "--browser", find_chromium()], check=True)
+    subprocess.run([sys.executable, script, *arguments, "--browser", chromium], check=True)
     assert changes(learnt.plants) == {"red-currant": {"light": "indoors"}}

@@ -11,7 +11,6 @@ from websockets.asyncio.server import serve
 from werkzeug import Response
 
 from envs import Site, Write, open_page, parse_action
-from envs.chromium import find_chromium
 
 FORM = '<form method=post action="/order?id=1"><input aria-label=Item><button>Buy</button></form>'
 
@@ -275,11 +274,11 @@ async def test_a_field_named_like_a_command_is_not_one(visit_live, approver):
     assert approver.asked == []
 
 
-async def test_a_public_page_opens_no_socket_to_this_machine(server, tmp_path):
+async def test_a_public_page_opens_no_socket_to_this_machine(chromium, server, tmp_path):
     """Sockets pass no interception, so this rests on Chromium, told that our server is public."""
     public = f"--ip-address-space-overrides={urlsplit(server.url).netloc}=public"
     browser = tmp_path / "browser"
-    browser.write_text(f'#!/bin/sh\nexec {shlex.quote(find_chromium())} {public} "$@"')
+    browser.write_text(f'#!/bin/sh\nexec {shlex.quote(chromium)} {public} "$@"')
     browser.chmod(0o700)
     async with serve(lambda socket: socket.wait_closed(), "127.0.0.1", 0) as sockets:
         port = sockets.sockets[0].getsockname()[1]

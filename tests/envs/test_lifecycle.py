@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from envs import BrowserFailure, SetupError, Site, open_page, parse_action, save_login
-from envs.chromium import find_chromium, shell_beside
+from envs.chromium import shell_beside
 
 
 async def eventually(condition):
@@ -124,11 +124,13 @@ async def test_a_saved_sign_in_is_private_and_survives_resets(server, tmp_path):
         assert (await env.reset()).text == "user=ada"
 
 
-async def test_attaching_guards_our_tab_and_leaves_the_others_alone(server, elsewhere, tmp_path):
+async def test_attaching_guards_our_tab_and_leaves_the_others_alone(
+    chromium, server, elsewhere, tmp_path
+):
     theirs = elsewhere.put("<script>setInterval(() => fetch('/w', {method: 'POST'}), 50)</script>")
     flags = ["--headless", "--no-sandbox", "--disable-background-networking"]
     flags += ["--remote-debugging-port=0", f"--user-data-dir={tmp_path}", theirs]
-    browser = psutil.Popen([find_chromium(), *flags], stderr=subprocess.DEVNULL)
+    browser = psutil.Popen([chromium, *flags], stderr=subprocess.DEVNULL)
     try:
         port_file = tmp_path / "DevToolsActivePort"
         await eventually(lambda: port_file.exists() and port_file.read_text())
