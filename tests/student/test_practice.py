@@ -15,10 +15,10 @@ from webagent.memory.store import Store
 
 
 def test_practice_teaches_what_hunches_cannot_and_resumes(capsys):
-    """The goal asks for the last word of a text, which the hunches do not put first."""
-    task = ["miniwob", "--tasks", "scroll-text", "--seed", "1", "--workers", "1"]
+    """A section must be opened before submitting, which the hunches alone never do."""
+    task = ["miniwob", "--tasks", "click-collapsible", "--seed", "1", "--workers", "1"]
     with pytest.raises(SystemExit):
-        main(["practice", *task, "--episodes", "70", "--json"])
+        main(["practice", *task, "--episodes", "50", "--json"])
     report = json.loads(capsys.readouterr().out)
     assert report["curve"][-1]["success"] > 0.5
     with closing(Store(Path("demos.db"))) as store:
@@ -27,10 +27,10 @@ def test_practice_teaches_what_hunches_cannot_and_resumes(capsys):
     assert sum(reward > 0 for reward in rewards) == report["kept"]
 
     agent = Agent(policy="student")
-    summary = agent.evaluate_sync("miniwob", tasks="scroll-text", seeds="100-103", workers=1)
+    summary = agent.evaluate_sync("miniwob", tasks="click-collapsible", seeds="100-103", workers=1)
     assert summary.scores.success >= 0.75
     assert "Candidates" in summary.folder.report.read_text()
-    resumed = agent.practice_sync("miniwob", tasks="scroll-text", episodes=2)
+    resumed = agent.practice_sync("miniwob", tasks="click-collapsible", episodes=2)
     assert resumed.now.episodes > report["episodes"]
     assert resumed.now.success > 0.5
 
