@@ -70,7 +70,7 @@ def _training_tasks(split: Path | None) -> tuple[str, ...]:
 def _score(title: str, seeds: str, split: Path | None, **options: object) -> None:
     with TemporaryDirectory() as folder:
         agent = Agent(policy="student", **options)
-        records = agent.evaluate_sync("miniwob", seeds=seeds, out=folder).records
+        records = agent.evaluate_sync("miniwob", seeds=seeds, out=folder, screenshots=False).records
     parts = {"all": records}
     if practised := _training_tasks(split):
         parts["training tasks"] = [each for each in records if each.task in practised]
