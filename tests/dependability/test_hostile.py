@@ -76,6 +76,7 @@ def test_a_models_folder_cannot_run_code(carrier, tmp_path, monkeypatch):
     from tokenizers import Tokenizer, models
 
     from webagent.models.local import LocalModel
+    from webagent.training.lora import Tuner
 
     config = {"model_type": "llama"}
     if carrier == "its own code":
@@ -88,6 +89,8 @@ def test_a_models_folder_cannot_run_code(carrier, tmp_path, monkeypatch):
     monkeypatch.setattr("builtins.input", lambda _: "y")  # transformers would ask, unless told
     with pytest.raises(SetupError, match=r"custom code|safetensors"):
         LocalModel("planted", tmp_path)._network()
+    with pytest.raises(SetupError, match=r"custom code|safetensors"):
+        Tuner(tmp_path, [])
     assert not Path("ran").exists()
 
 

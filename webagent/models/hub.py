@@ -18,8 +18,8 @@ def load_pretrained(name: str, kind: str) -> tuple[Any, Any]:
 
     transformers.logging.disable_progress_bar()
     folder = model_folder(name, ["*.json", "*.txt", "*.safetensors"])
-    network = getattr(transformers, kind).from_pretrained(folder)
-    return transformers.AutoTokenizer.from_pretrained(folder), network
+    network = getattr(transformers, kind).from_pretrained(folder, trust_remote_code=False)
+    return transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False), network
 
 
 def model_folder(name: str, patterns: list[str]) -> Path:

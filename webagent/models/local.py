@@ -28,11 +28,9 @@ class LocalModel:
     def __init__(self, name: str, folder: Path) -> None:
         self.name = name
         self.usage = Usage()
-        logging.disable_progress_bar()
-        with _naming_faults(name):
-            self._tokenizer: Any = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        self._tokenizer = load_tokenizer(name, folder)
         # Copies of this model keep their own accounts, and share these.
-        self._network = cache(partial(_load_network, name, folder))
+        self._network = cache(partial(_fast_network, name, folder))
         self._scorer = cache(lambda: TreeScorer(self._network()))
         self._scored = lru_cache(REMEMBERED_CALLS)(self._score_anew)
         self._thread = ThreadPoolExecutor(1)  # one call at a time, off the event loop
@@ -67,17 +65,25 @@ class LocalModel:
         return str(self._tokenizer.decode(output[0, length:], skip_special_tokens=True))
 
 
-def _load_network(name: str, folder: Path) -> Any:
+def load_tokenizer(name: str, folder: Path) -> Any:
+    with _naming_faults(name):
+        return AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+
+
+def load_network(name: str, folder: Path, dtype: torch.dtype) -> Any:
+    """Nothing in the folder is run: neither code of its own nor a pickle."""
     from transformers import AutoModelForCausalLM
 
+    logging.disable_progress_bar()
+    safely = {"trust_remote_code": False, "use_safetensors": True}
     with _naming_faults(name):
-        network = AutoModelForCausalLM.from_pretrained(
-            folder,
-            dtype=_fastest_dtype(),
-            attn_implementation="sdpa",
-            trust_remote_code=False,
-            use_safetensors=True,  # a pickle is a program
+        return AutoModelForCausalLM.from_pretrained(
+            folder, dtype=dtype, attn_implementation="sdpa", **safely
         )
+
+
+def _fast_network(name: str, folder: Path) -> Any:
+    network = load_network(name, folder, _fastest_dtype())
     if torch.cpu.get_capabilities().get("avx2"):  # where oneDNN has fast kernels
         _pack_weights(network)
     return network

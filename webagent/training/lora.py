@@ -8,11 +8,9 @@ from typing import Any
 
 import torch
 from peft import LoraConfig, get_peft_model
-from safetensors import SafetensorError
-from transformers import AutoModelForCausalLM, AutoTokenizer
-from transformers.utils import logging
 
 from envs import SetupError
+from webagent.models.local import load_network, load_tokenizer
 from webagent.models.model import Message
 
 RANK, RATE = 8, 3e-4
@@ -29,13 +27,8 @@ class Row:
 
 class Tuner:
     def __init__(self, folder: Path, rows: Sequence[Row], seed: int | None = None) -> None:
-        logging.disable_progress_bar()
-        try:
-            self._tokenizer: Any = AutoTokenizer.from_pretrained(folder)
-            base: Any = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
-        except (OSError, ValueError, SafetensorError) as error:
-            cause = str(error).strip().splitlines()[0]
-            raise SetupError(f"{folder} is not a causal language model: {cause}") from error
+        self._tokenizer = load_tokenizer(str(folder), folder)
+        base = load_network(str(folder), folder, torch.float32)
         self._device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
         if seed is not None:
             torch.manual_seed(seed)
