@@ -34,7 +34,7 @@ class PracticeOptions(TrainingOptions):
     episodes: int | None = Field(None, ge=1)
     tasks: tuple[str, ...] | str = ()
     workers: int | None = Field(None, ge=1, le=MAX_WORKERS)
-    bandit: bool = True
+    bandit: bool = False
 
 
 @dataclass(frozen=True)

@@ -99,7 +99,7 @@ def existing_store(settings: Settings) -> Store:
 
 @contextmanager
 def open_trainer(
-    settings: Settings, store: Store, options: TrainingOptions, bandit: bool = True
+    settings: Settings, store: Store, options: TrainingOptions, bandit: bool = False
 ) -> Iterator[Trainer]:
     """The student with all that the store has to teach it. One job at a time may train it."""
     import torch

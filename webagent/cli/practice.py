@@ -42,7 +42,8 @@ def practice(
     ] = None,
     workers: Annotated[int | None, option("--workers", "Browsers at work at once.", "N")] = None,
     bandit: Annotated[
-        bool | None, option("--bandit/--no-bandit", "Learn from shaped rewards besides cloning.")
+        bool | None,
+        option("--bandit/--no-bandit", "Also learn from shaped rewards; off by default."),
     ] = None,
     fresh: Fresh = False,
     seed: Seed = None,

@@ -21,7 +21,7 @@ VALUE_WEIGHT, WORLD_WEIGHT, BANDIT_WEIGHT = 0.3, 0.1, 0.3
 
 
 class Trainer:
-    def __init__(self, student: Student, replay: Replay, *, bandit: bool = True) -> None:
+    def __init__(self, student: Student, replay: Replay, *, bandit: bool = False) -> None:
         self.student, self.replay = student, replay
         self.loss = 0.0
         """A running mean of the loss on the examples drawn."""
