@@ -212,9 +212,11 @@ async def test_scoring_together_and_from_the_cache_agrees_with_a_plain_forward_p
     pairs = [(context, " Paris"), (context, " Paris, of course"), (f"{context} not", " Rome")]
     expected = []
     for before, after in pairs:
-        head, tail = (model._tokenizer(text).input_ids for text in (before, after))
+        head, tail = (model._parts().tokenizer(text).input_ids for text in (before, after))
         with torch.inference_mode():
-            logits = model._network()(torch.tensor([head + tail])).logits[0, len(head) - 1 : -1]
+            logits = (
+                model._parts().network(torch.tensor([head + tail])).logits[0, len(head) - 1 : -1]
+            )
         expected.append(logits.float().log_softmax(-1)[range(len(tail)), tail].sum().item())
     for _ in range(2):
         assert await model.score(pairs) == pytest.approx(expected, abs=0.3)

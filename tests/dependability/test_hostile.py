@@ -88,7 +88,7 @@ def test_a_models_folder_cannot_run_code(carrier, tmp_path, monkeypatch):
     Tokenizer(models.BPE()).save("tokenizer.json")
     monkeypatch.setattr("builtins.input", lambda _: "y")  # transformers would ask, unless told
     with pytest.raises(SetupError, match=r"custom code|safetensors"):
-        LocalModel("planted", tmp_path)._network()
+        LocalModel("planted", tmp_path)._parts()
     with pytest.raises(SetupError, match=r"custom code|safetensors"):
         Tuner(tmp_path, [])
     assert not Path("ran").exists()

@@ -3,23 +3,28 @@
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from envs import SetupError
 
 LONGEST_WAIT = 24 * 3600
+LOADING = Lock()
+"""Neither importing transformers nor loading with it is safe in two threads at once."""
 WEIGHT_FILES = (".safetensors", ".onnx")
 
 
 @cache
 def load_pretrained(name: str, kind: str) -> tuple[Any, Any]:
     """A small model's tokenizer and network. `kind` names one of transformers' auto classes."""
-    import transformers
-
-    transformers.logging.disable_progress_bar()
     folder = model_folder(name, ["*.json", "*.txt", "*.safetensors"])
-    network = getattr(transformers, kind).from_pretrained(folder, trust_remote_code=False)
-    return transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False), network
+    with LOADING:
+        import transformers
+
+        transformers.logging.disable_progress_bar()
+        classes = transformers.AutoTokenizer, getattr(transformers, kind)
+        tokenizer, network = (e.from_pretrained(folder, trust_remote_code=False) for e in classes)
+    return tokenizer, network
 
 
 def model_folder(name: str, patterns: list[str]) -> Path:

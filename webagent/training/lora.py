@@ -10,7 +10,7 @@ import torch
 from peft import LoraConfig, get_peft_model
 
 from envs import SetupError
-from webagent.models.local import load_network, load_tokenizer
+from webagent.models.causal import load_network, load_tokenizer
 from webagent.models.model import Message
 
 RANK, RATE = 8, 3e-4
