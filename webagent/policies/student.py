@@ -1,6 +1,9 @@
 """Act by the student's network, in milliseconds and with no language model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import torch
 
 from envs import AskUser, Click, GiveUp, Stop
 from envs.addresses import looks_destructive
@@ -29,8 +32,9 @@ class StudentPolicy:
         self._looks_ahead = looks_ahead
 
     async def decide(self, episode: Episode) -> Decision:
-        appraisal = Appraisal(self._network, Sight(episode))
-        options = appraisal.ranked(self._looks_ahead)
+        with _one_thread():
+            appraisal = Appraisal(self._network, Sight(episode))
+            options = appraisal.ranked(self._looks_ahead)
         best, action = options[0], options[0].action
         candidates = tuple(
             Candidate(describe(each.action, episode.seen), each.say, each.can, each.value)
@@ -49,6 +53,17 @@ class StudentPolicy:
             f"I expect that this {', '.join(foreseen) or 'shows nothing'}."
         )
         return Decision(action, STUDENT, thought, candidates=candidates)
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """For so small a network, waking a second thread costs more than its share of the work."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def _seems_done(appraisal: Appraisal) -> bool:
