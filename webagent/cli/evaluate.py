@@ -33,7 +33,7 @@ def evaluate(
     ] = None,
     screenshots: Annotated[
         bool | None,
-        option("--screenshots/--no-screenshots", "On by default, but for random and student."),
+        option("--screenshots/--no-screenshots", "On by default; off for random and student."),
     ] = None,
     retry_errors: Annotated[
         bool, option("--retry-errors", "When resuming, play again what a fault cut short.")
