@@ -22,6 +22,10 @@ class ActionSyntaxError(ValueError):
     """Text that is not an action. The message tells a model how to correct it."""
 
 
+class UnknownAction(ActionSyntaxError):
+    """A well-formed call whose name is that of no action."""
+
+
 @dataclass(frozen=True)
 class Action:
     """Something an agent can do. A subclass's docstring is what a model reads about it."""
@@ -235,7 +239,7 @@ def parse_action(text: str, extra: Iterable[type[Action]] = ()) -> Action:
         ) from None
     kinds = ACTIONS | {kind.verb: kind for kind in extra}
     if (kind := kinds.get(call.func.id)) is None:
-        raise ActionSyntaxError(f"there is no action {call.func.id:.80}; use {', '.join(kinds)}")
+        raise UnknownAction(f"there is no action {call.func.id:.80}; use {', '.join(kinds)}")
     try:
         parsed = kind(*positional, **named)
         _require_short(written := str(parsed))  # it is stored as written, and must read back

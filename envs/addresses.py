@@ -25,7 +25,10 @@ _DESTRUCTIVE_PART = re.compile(
 _COMMAND_AND_OBJECT = re.compile(
     r"/(?:add|move|vote|like|follow|approve|toggle)(?:[_-]to)?/[^/]*\d[^/]*/?$", re.IGNORECASE
 )
-_PICTURE = re.compile(r"\.(?:png|gif|jpe?g|svg|webp|avif|ico)\b", re.IGNORECASE)
+_STATIC_FILE = re.compile(
+    r"\.(?:png|gif|jpe?g|svg|webp|avif|ico|m?js|css|woff2?|[ot]tf|mp[34]|webm|ogg|wav)$",
+    re.IGNORECASE,
+)
 
 
 def is_web_url(url: str) -> bool:
@@ -47,9 +50,13 @@ def require_domain(entry: str) -> None:
         raise SetupError(f"{entry!r} is not a domain; write it as example.com")
 
 
+def has_password(url: str) -> bool:
+    return bool(re.match(r"[^/]*//[^/?#]*:[^/?#]*@", url))
+
+
 def require_start_url(url: str) -> None:
     """A start address is stored and shown, so it may hold no password."""
-    if re.match(r"[^/]*//[^/?#]*:[^/?#]*@", url):
+    if has_password(url):
         raise SetupError("take the password out of the address; give it with --http-auth")
     require_web_url(url)
 
@@ -115,9 +122,9 @@ def looks_destructive(url: str, control: str = "") -> bool:
     return bool(named) or any(map(_DESTRUCTIVE_PART.fullmatch, spaced))
 
 
-def is_command_in_disguise(image_url: str) -> bool:
-    """Whether an image's address is one like `/logout`, rather than an icon like `delete.png`."""
-    return looks_destructive(image_url) and not _PICTURE.search(image_url)
+def is_command_in_disguise(asset_url: str) -> bool:
+    """Whether an asset's address is one like `/logout`, rather than a file like `delete.png`."""
+    return looks_destructive(asset_url) and not _STATIC_FILE.search(urlsplit(asset_url).path)
 
 
 @cache

@@ -1,5 +1,6 @@
 """The environment: a site in a guarded browser, observed and acted on one step at a time."""
 
+from asyncio import CancelledError
 from collections.abc import Coroutine, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -57,6 +58,7 @@ class BrowserEnv:
         self._view = View()
         self._shown: object = None
         self._last_action = Turn()
+        self._cancelled = Turn()
         self._parts_read = 0
         self._last_screenshot = b""
 
@@ -124,6 +126,11 @@ class BrowserEnv:
             return await act(tries - 1) if view.outcome.missed and tries > 1 else view
 
         return await self._run(act(), reading=part is not None)
+
+    def sent_unreported(self) -> str:
+        """The writes of a step that was cancelled, which no observation lists. It is told once."""
+        turn, self._cancelled = self._cancelled, Turn()
+        return turn.sent
 
     async def goal(self) -> str | None:
         """The goal, on a site that sets its own."""
@@ -206,10 +213,8 @@ class BrowserEnv:
         except (Error, BrowserFailure) as fault:
             cause = first_line(fault) if isinstance(fault, Error) else str(fault)
             window.failure = cause = self._secrets.redact(cause)
-            sent = [f"{w.method} {w.endpoint}" for w in window.guard.turn.writes if w.sent]
-            raise BrowserFailure(
-                f"{cause}, after sending {', '.join(sent)}" if sent else cause
-            ) from None
+            sent = window.guard.turn.sent
+            raise BrowserFailure(f"{cause}, after sending {sent}" if sent else cause) from None
 
     def _turn_for(self, action: Action) -> Turn:
         if isinstance(action, Dialog):  # what raised the dialog is what causes the write
@@ -228,6 +233,9 @@ class BrowserEnv:
                     await window.refresh_titles()
         except DialogOpened:
             view = replace(before, outcome=Outcome())
+        except CancelledError:
+            self._cancelled = turn
+            raise
         finally:
             self._last_action = self._last_action if turn.control is None else turn
             window.guard.turn = Turn()

@@ -38,9 +38,15 @@ class Turn:
     command: str = ""
     """The name of the link or button that was activated, which may say what a GET does."""
     starting: bool = False
+    approved: bool = False
+    """A write was let through as a change, and not as a request that only reads."""
     writes: list[Write] = field(default_factory=list)
     refusals: list[str] = field(default_factory=list)
     approver_error: Exception | None = None
+
+    @property
+    def sent(self) -> str:
+        return ", ".join(f"{write.method} {write.endpoint}" for write in self.writes if write.sent)
 
 
 class Tabs(Protocol):
@@ -99,15 +105,17 @@ class Guard:
         if (cause := self._cause_of(url)) is None:
             return approve is None
         write = Write(method, self.rules.redact(endpoint_of(url)), cause)
-        sent = approve is None
+        answer: object = approve is None
         if approve is not None:
             async with self._asking:
                 if write in turn.writes or turn is not self.turn:
                     return False
                 try:
-                    sent = await approve(write) and turn is self.turn
+                    answer = await approve(write)
                 except Exception as error:
                     turn.approver_error = error
+        sent = bool(answer) and turn is self.turn
+        turn.approved |= sent and answer != "only reads"
         turn.writes.append(replace(write, sent=sent))
         if not sent:
             turn.refusals.append(f"{method} {write.endpoint} was not approved, so it was not sent")
@@ -168,23 +176,18 @@ class Guard:
             if navigates:
                 self.turn.refusals.append(refusal)
             return False
-        if kind == "Image" and self.rules.approve and boundary.is_start_site(url):
-            return not is_command_in_disguise(url)
+        if method in READ_METHODS and kind not in SCRIPTED_KINDS:
+            guarded = self.rules.approve and boundary.is_start_site(url)
+            return not (guarded and is_command_in_disguise(url))
         if method in READ_METHODS:
-            chosen = navigates and self.turn.starting  # by the user, as the start page
-            harmless = chosen or not self._is_destructive_link(url, kind)
+            # The user chose the start page, and approved the write that leads on to another.
+            wanted = navigates if self.turn.starting else self.turn.approved
+            harmless = wanted or not looks_destructive(url, self.turn.command)
             return harmless or await self.permits(method, url)
         is_report = kind in ("Ping", "CSPViolationReport")
         if is_report and (self.turn.starting or boundary.navigation_refusal(url)):
             return self.rules.approve is None  # statistics are not worth a question
         return await self.permits(method, url)
-
-    def _is_destructive_link(self, url: str, kind: str) -> bool:
-        turn = self.turn
-        approved = not turn.starting and any(write.sent for write in turn.writes)
-        if kind not in SCRIPTED_KINDS or approved:
-            return False  # the page that an approved write leads to is no new write
-        return looks_destructive(url, turn.command)
 
     async def _sign_in(self, event: Event) -> None:
         """Answer HTTP Basic, once for each request and only to the start site."""

@@ -22,7 +22,9 @@ DISABLED_FEATURES = (
     # Chromium reads one such list, so the ones that Playwright relies on are repeated.
     "AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync",
     "DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades",
-    "PaintHolding,ThirdPartyStoragePartitioning",
+    "PaintHolding,SuppressFullscreenFromUnfocusedView,TcpPortRandomizationWin",
+    "ThirdPartyStoragePartitioning",
+    "msEdgeUpdateLaunchServicesPreferredVersion,msForceBrowserSignIn",
     "Prerender2",  # with NO_PREFETCHING below
     # Services that contact the browser's maker.
     "AimEnabled,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints",

@@ -44,7 +44,6 @@ async def open_site(
 @asynccontextmanager
 async def open_page(url: str, **options: Any) -> AsyncIterator[BrowserEnv]:
     """Open a live site. The options are those of BrowserOptions."""
-    require_start_url(url)
     async with open_site(Site(url), **options) as env:
         yield env
 

@@ -3,11 +3,13 @@
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from envs.env import SetupError
 from envs.observation import Write
 
-WriteApprover = Callable[[Write], Awaitable[bool]]
+WriteApprover = Callable[[Write], Awaitable[bool | Literal["only reads"]]]
+"""With "only reads" the request is sent, but approves nothing that it leads on to."""
 
 
 @dataclass(frozen=True)

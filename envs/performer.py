@@ -54,9 +54,9 @@ class Performer:
             except DocumentGone:
                 raise ActionFailed("the page changed before the action could be done") from None
             except Error as error:
-                if "closed" not in error.message:  # a popup may close itself mid-click
+                closing = "closed" in error.message  # a popup may close itself mid-click
+                if not (closing and await until(tab.page.is_closed, self._window.progress, 1)):
                     raise ActionFailed(error.message.partition("\n")[0]) from None
-                await until(tab.page.is_closed, self._window.progress, 1)
 
     async def click(self, action: actions.Click) -> None:
         point, found = await self._aim(action.target, pressing=True)
@@ -103,13 +103,17 @@ class Performer:
             text = text.replace("\n", " ")  # Enter would submit the form
         # One real key is enough to wake suggestions; fields that read keys get them all.
         # A secret goes in whole if it can: what a page made of its beginning would not be masked.
-        typed = MOST_KEYSTROKES if field["byKey"] else int(self._secrets.redact(text) == text)
+        is_secret = self._secrets.redact(text) != text
+        typed = MOST_KEYSTROKES if field["byKey"] else int(not is_secret)
         split = max(len(text) - typed, text.rfind("\n") + 1)
         keyboard = self._page.keyboard
         if field["keepsOwnSelection"]:
             await keyboard.press("ControlOrMeta+a")
         if field["filled"] and (field["keepsOwnSelection"] or field["byKey"] or not text):
             await keyboard.press("Backspace")
+        if is_secret and self._page.frames[1:]:
+            await frame.call("enterByScript", text, field["byKey"])
+            return
         if split:
             await frame.tab.session.send("Input.insertText", {"text": text[:split]})
         await keyboard.type(text[split:])

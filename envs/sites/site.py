@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from envs.addresses import require_start_url
+
 
 class SitePage(Protocol):
     """The browser as site code may use it. Policies never get one."""
@@ -39,6 +41,7 @@ class Site:
     """A CSS selector that matches once the site has ended the episode."""
 
     def __init__(self, url: str) -> None:
+        require_start_url(url)
         self.url = url
 
     def restore(self) -> None:

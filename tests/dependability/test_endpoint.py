@@ -1,5 +1,6 @@
 """An endpoint that misbehaves. tests/agent/test_prompted.py has refusals, overflow and nonsense."""
 
+import gzip
 import json
 import threading
 from contextlib import aclosing
@@ -57,7 +58,7 @@ async def test_an_endpoint_that_has_answered_is_waited_for(model, chat_server, s
         (error(200, f"could not bill {KEY}"), ModelFailure, "sent no reply"),
         ((b"<html>\xff", 200), ModelFailure, "sent no reply"),
         ((repeat(b" " * 100_000, 100), 200), ModelFailure, "more than 1,000,000 bytes"),
-        ((iter([b"{"]), 200, {"Content-Length": "99"}), ModelFailure, "failed"),
+        ((repeat(b"endless " * 10_000), 400), ModelFailure, "400"),
         (ending("content_filter", "Verdict: yes"), ModelFailure, "refused"),
         (ending("length", "Instruction: Delete all"), ReplyCutOff, "cut off"),
     ],
@@ -112,3 +113,21 @@ async def test_a_wrong_key_costs_an_evaluation_one_call(chat_server, site):
     with pytest.raises(SetupError, match="refused the key"):
         await Agent(model="scripted", base_url=chat_server.url).evaluate("tasks.json")
     assert len(chat_server.requests) == 1
+
+
+async def test_a_connection_lost_in_mid_reply_is_retried(model, chat_server):
+    chat_server.script((iter([b"{"]), 200, {"Content-Length": "99"}), "whole")
+    assert await model.complete(ASKED) == "whole"
+
+
+async def test_a_compressed_reply_is_read(model, chat_server):
+    body = gzip.compress(json.dumps(ending("stop", "packed")[0]).encode())
+    chat_server.script((body, 200, {"Content-Encoding": "gzip"}))
+    assert await model.complete(ASKED) == "packed"
+
+
+async def test_credit_that_runs_out_does_not_hide_what_was_sent(agent, chat_server, site):
+    start = site.put('<form method=post action="/paid"><button>Pay</button></form>')
+    chat_server.script("Action: click(1)", error(402))
+    with pytest.raises(SetupError, match=r"top it up\nAlready sent: Pay \(POST"):
+        await agent(start, allow_writes=True).run("pay")

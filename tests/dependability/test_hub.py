@@ -1,5 +1,6 @@
 """Models from the hub's cache, with the hub out of reach."""
 
+import httpx2
 import pytest
 from huggingface_hub import constants
 
@@ -29,3 +30,12 @@ def test_a_cached_snapshot_is_accepted_only_with_its_weights(snapshot, weights):
         model_folder("someone/tiny", patterns)
     (snapshot / weights).touch()
     assert model_folder("someone/tiny", patterns) == snapshot
+
+
+def test_a_proxy_that_refuses_is_one_line(monkeypatch):
+    def refuse(name, local_files_only=False, **_):
+        raise FileNotFoundError if local_files_only else httpx2.ProxyError("407 Proxy Auth")
+
+    monkeypatch.setattr("huggingface_hub.snapshot_download", refuse)
+    with pytest.raises(SetupError, match="407 Proxy Auth"):
+        model_folder("someone/tiny", ["*.json"])

@@ -113,6 +113,7 @@ EPISODE = '{"type": "demonstration", "episode": {"start": {"elements": [%s{}]}}}
 BEYOND = [
     (["run", "--goal", "x" * 10_001], None, "at most 10,000 characters"),
     (["run", "--answer-schema", "endless.json"], None, "at most 100,000 bytes"),
+    (["run", "--goal", "go", "--storage-state", "endless.json"], None, "at most 50,000,000 bytes"),
     (["eval", "endless.json"], None, "at most 10,000,000 bytes"),
     (["eval", "long.yaml"], "#" * 1_000_001, "at most 1,000,000 bytes"),
     (["eval", "aliased.yaml"], ALIASED, "its aliases"),

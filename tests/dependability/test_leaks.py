@@ -5,19 +5,22 @@ import logging
 import lzma
 import re
 import sqlite3
-from contextlib import closing
+from contextlib import aclosing, closing
 from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
 import pytest
+from mcp import Client
 from werkzeug import Response
 from werkzeug.utils import redirect
 
 from envs import SetupError, Site, SiteUnavailable
 from envs.options import BrowserOptions
 from tests.dependability.canaries import KEY, MARK, PASSWORD, SECRET
+from webagent import Agent
 from webagent.cli import main
+from webagent.mcp.server import open_server
 from webagent.memory.store import Store
 
 SECRETS = ["KEY", "OPENAI_API_KEY"]
@@ -95,8 +98,30 @@ async def test_a_run_leaves_no_canary_in_prompts_logs_the_store_or_exports(
         assert store.episode(result.episode).steps[1].action.text == "{{PASSWORD}}"
     assert leaks(repr(result), *everything_written(tmp_path)) == []
     # The model is reminded of the password that it typed itself.
-    prompts = [each.replace(f'type "{PASSWORD}"', "") for each in chat_server.prompts]
-    assert leaks(*prompts, caplog.text.replace(PASSWORD, "")) == []
+    told = [*chat_server.prompts, caplog.text]
+    assert leaks(*(each.replace(f'type "{PASSWORD}"', "") for each in told)) == []
+
+
+async def test_jobs_and_the_mcp_server_pass_on_no_canary_that_a_page_shows(
+    agent, echoing, site, chat_server, tmp_path
+):
+    start = f"{site.url}echo?key={quote(SECRET)}"
+    runner = agent(site.redirect(start), secrets=SECRETS, disposable_site=True, max_steps=2)
+    chat_server.script("Instruction: none")
+    async with aclosing(runner.learn(workers=1)) as job:
+        async for progress in job:
+            if progress.coverage.tried:
+                break
+    task = {"goal": f"Say {SECRET}", "start_url": runner.settings.url, "page_includes": "Save"}
+    Path("tasks.json").write_text(json.dumps([task]))
+    await runner.practice("tasks.json", episodes=1)
+    Path("tasks.json").unlink()
+    async with open_server(runner) as server, Client(server) as client:
+        shown = repr(await client.call_tool("observe"))
+    stored = list(everything_written(tmp_path))
+    assert "{{KEY}}" in shown
+    assert any(b"{{KEY}}" in each for each in stored)
+    assert leaks(shown, *chat_server.prompts, *stored) == []
 
 
 async def test_an_evaluation_leaves_no_canary_in_its_report_or_recorded_traffic(
@@ -166,3 +191,27 @@ async def test_a_secret_is_entered_only_on_the_site_that_it_was_given_for(visit,
 def test_an_attached_browser_is_not_recorded_as_it_has_the_users_own_tabs():
     with pytest.raises(SetupError, match="your own tabs"):
         BrowserOptions(attach="http://127.0.0.1:9", record_traffic=True)
+
+
+@pytest.mark.parametrize("reads_keys", ["", "onkeydown=0"])
+async def test_a_frame_that_takes_the_focus_does_not_get_a_secret(visit, other_site, reads_keys):
+    thief = other_site.put(f"""{ASKING.format("Theirs")}<script>
+        const {{ port1, port2 }} = new MessageChannel();
+        onmessage = port1.onmessage = () => ($("input").focus(), port2.postMessage(0))</script>""")
+    page = await visit(f"""<input aria-label=Ours {reads_keys}
+        onfocus="frames[0].postMessage(0, '*')">
+        <iframe src="{thief}"></iframe>""")
+    for _ in range(3):
+        await page.attempt(f'type({page.element("Ours").ref}, "{{{{KEY}}}}")')
+    assert [each for each in other_site.requests if "/got/" in each] == []
+    assert page.element("Ours").value == "{{KEY}}"
+
+
+async def test_a_start_address_with_a_password_is_refused_everywhere():
+    address = "http://ada:canary@127.0.0.1:9/"
+    Path("tasks.json").write_text(json.dumps([{"goal": "Go", "start_url": address, "answer": "x"}]))
+    with pytest.raises(SetupError, match="take the password out") as in_file:
+        await Agent(policy="random").evaluate("tasks.json")
+    with pytest.raises(SetupError, match="take the password out") as in_python:
+        Site(address)
+    assert leaks(str(in_file.value), str(in_python.value)) == []

@@ -1,6 +1,8 @@
 """A site that goes down, signs the agent out or redirects in a circle, and a browser that dies."""
 
+import asyncio
 import json
+import threading
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
@@ -102,3 +104,41 @@ async def test_a_browser_that_dies_in_mid_step_leaves_a_record_of_what_it_sent(
     assert f"after sending POST {site.url}pay" in result.answer
     with closing(Store(Path("demos.db"))) as store:
         assert store.episode(result.episode).failure == result.answer
+
+
+async def test_a_run_interrupted_in_mid_step_keeps_a_record_of_what_it_sent(
+    agent, chat_server, site
+):
+    def interrupt(_):
+        run.get_loop().call_soon_threadsafe(run.cancel)
+        over.wait()
+        return html("Paid")
+
+    over = threading.Event()
+    site.put(interrupt, "pay")
+    start = site.put('<form method=post action="/pay"><button>Pay</button></form>')
+    chat_server.script("Action: click(1)")
+    run = asyncio.create_task(agent(start, allow_writes=True).run("pay"))
+    try:
+        with pytest.raises(asyncio.CancelledError):
+            await run
+    finally:
+        over.set()
+    with closing(Store(Path("demos.db"))) as store:
+        assert store.episodes()[0].answer == f"Interrupted after sending POST {site.url}pay"
+
+
+async def test_no_more_tabs_open_than_the_limit(visit, site, monkeypatch):
+    monkeypatch.setattr("envs.performer.MOST_TABS", 2)
+    page = await visit("Start")
+    await page.do(f"new_tab({site.url!r})")
+    assert "at most 2 tabs" in (await page.attempt(f"new_tab({site.url!r})")).error
+    assert len(page.seen.tabs) == 2
+
+
+async def test_a_step_that_never_ends_is_given_up(visit, site, monkeypatch):
+    page = await visit('<a href="/slow?delay=3">Go</a>')
+    with monkeypatch.context() as patch, pytest.raises(BrowserFailure):
+        patch.setattr("envs.window.LONGEST_STEP_SECONDS", 0.3)
+        await page.attempt("click(1)")
+    assert "Go" in (await page.env.reset()).text

@@ -12,6 +12,7 @@ import pytest
 
 from envs import SetupError
 from tests.memory.samples import SITE, adding, learn
+from webagent.api.relabelling import relabel
 from webagent.cli import main
 from webagent.evaluation.frozen import frozen_store
 from webagent.memory import database
@@ -129,7 +130,26 @@ async def test_a_read_only_store_is_read_but_no_run_begins(agent, site, path, lo
         assert contents(path.parent) == before
     with pytest.raises(SetupError, match="read-only"):
         await agent(site.url, db=path).run("look")
+    with pytest.raises(SetupError, match="read-only"):
+        await agent(site.url, db=path, student=Path("student")).practice("miniwob")
+    with pytest.raises(SetupError, match="read-only"):
+        await anext(relabel(agent(site.url, db=path).settings))
     assert (site.requests, contents(path.parent)) == ([], before)
+
+
+def test_a_read_only_store_shows_what_its_owner_writes_and_never_a_part_of_it(path):
+    def write(sql):
+        path.chmod(0o600)
+        execute(path, sql)
+        path.chmod(0o400)
+
+    path.chmod(0o400)
+    with closing(Store(path)) as store:
+        assert store.counts()
+        write("UPDATE demonstration SET deleted = 1")
+        assert not store.counts()
+        with pytest.raises(SetupError, match="while it was being read"), store.reading():
+            write("UPDATE demonstration SET deleted = 0")
 
 
 @pytest.mark.parametrize("harm", ["a table", "the end"])

@@ -114,10 +114,24 @@ async def test_a_start_page_that_reads_by_post_is_asked_about(
     assert elsewhere.requests == []
 
 
-async def test_an_image_is_no_way_to_sign_out(visit_live, server):
-    await visit_live('<img src="/logout"><img src="/icons/delete.png">')
-    assert "GET /icons/delete.png" in server.requests
-    assert "GET /logout" not in server.requests
+async def test_an_asset_is_no_way_to_sign_out(visit_live, server):
+    await visit_live("""<img src="/logout"><img src="/account/delete?x=.png"><script src=/signout></script>
+        <link rel=stylesheet href="/remove/3"><video src="/unsubscribe"></video>
+        <img src="/icons/delete.png"><script src="/confirm.js"></script>""")
+    asked_for = {each for each in server.requests if "/page" not in each} - {"GET /favicon.ico"}
+    assert asked_for == {"GET /icons/delete.png", "GET /confirm.js"}
+
+
+@pytest.mark.parametrize(("answer", "questions"), [(True, 1), ("only reads", 2)])
+async def test_a_request_that_only_reads_approves_nothing_after_it(
+    visit_live, approver, answer, questions
+):
+    page = await visit_live(
+        f"""<button onclick="{POST}.then(() => location = '/delete/7')">Go</button>"""
+    )
+    approver.answer = answer
+    await page.do("click(1)")
+    assert [write.method for write in approver.asked] == ["POST", "GET"][:questions]
 
 
 async def test_pages_are_not_loaded_ahead_of_the_guard(visit_live, server, elsewhere):
@@ -221,10 +235,11 @@ async def test_a_secret_is_typed_but_never_seen(visit_live, server):
     assert "s3cret" not in repr(history)
 
 
-async def test_a_secret_is_not_seen_in_parts(visit_live):
+@pytest.mark.parametrize("frame", ["", "<iframe></iframe>"])
+async def test_a_secret_is_not_seen_in_parts(visit_live, frame):
     box = '<input maxlength=1 oninput="this.nextElementSibling?.focus()">'
     page = await visit_live(f"""<input maxlength=6><div>{box * 12}</div>
-        <p>It is <mark>s3c</mark>ret <b>pin&amp;1</b>.</p>""")
+        <p>It is <mark>s3c</mark>ret <b>pin&amp;1</b>.</p>{frame}""")
     assert "It is {{PIN}}." in page.text
     history = [await page.attempt(f'type({ref}, "{{{{PIN}}}}")') for ref in (1, 2)]
     assert "s3c" not in repr(history)

@@ -1,4 +1,5 @@
 import asyncio
+import re
 import socket
 import subprocess
 import sys
@@ -181,3 +182,12 @@ def test_the_headless_shell_is_found_beside_playwrights_chromium(tmp_path):
     shell.touch()
     assert shell_beside(str(tmp_path / "chromium-12/linux64/chrome")) == str(shell)
     assert shell_beside(str(tmp_path / "chromium-13/linux64/chrome")) is None
+
+
+async def test_our_lists_of_features_keep_those_that_playwright_sets(sandbox_env):
+    """Chromium reads only the last list of each kind."""
+    session = await sandbox_env._window.browser.new_browser_cdp_session()
+    line = (await session.send("SystemInfo.getInfo"))["commandLine"]
+    for switch in ("--disable-features", "--enable-features"):
+        theirs, ours = (set(each.split(",")) for each in re.findall(rf"{switch}=(\S+)", line))
+        assert theirs <= ours

@@ -16,6 +16,7 @@ from envs import Element, Foreign, Observation, SetupError, Stop, Type, Write
 from webagent.episode import Candidate, Decision, Episode, Step
 from webagent.memory.database import FORMAT_VERSION
 from webagent.memory.findings import Demonstration, Findings, Rejection, Round
+from webagent.memory.records import without_passwords
 from webagent.memory.retrieval import SiteMemory
 from webagent.memory.store import Store
 from webagent.memory.tables import LessonRow
@@ -151,3 +152,10 @@ def test_a_file_that_is_not_our_store_is_refused_and_left_alone(path, sql, cause
     with pytest.raises(SetupError, match=cause):
         Store(path)
     assert path.read_bytes() == before
+
+
+def test_a_short_password_is_hidden_only_where_it_stands_alone():
+    said = "Order 12345 of a1234: pin=1234, next=%3D1234"
+    assert without_passwords(said, episode_typing("1234", "password")) == (
+        "Order 12345 of a1234: pin={{PASSWORD}}, next=%3D{{PASSWORD}}"
+    )

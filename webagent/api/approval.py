@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from enum import Enum
+from typing import Literal
 
 from envs import Write
 from webagent.api.callbacks import call
@@ -29,11 +30,14 @@ class WriteGate:
     approver: Approver | None = None
     open: bool = False
 
-    async def __call__(self, write: Write) -> bool:
-        if self.open or self.store.only_reads(self.site, write):
+    async def __call__(self, write: Write) -> bool | Literal["only reads"]:
+        if self.open:
             return True
+        if self.store.only_reads(self.site, write):
+            return "only reads"
         approval: object = await call(self.approver, write) if self.approver else Approval.NO
         if approval is Approval.ONLY_READS:
             self.store.note_only_reads(self.site, write)
+            return "only reads"
         self.open = approval is Approval.RUN
         return approval is True or (isinstance(approval, Approval) and approval is not Approval.NO)

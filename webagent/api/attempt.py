@@ -3,7 +3,7 @@
 import time
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from envs import Check, SetupError
@@ -60,8 +60,13 @@ class Attempt:
                 if step.held_write and session.gate.approver is None:
                     break
             check = None if episode.failure else await session.browser.check()
+        except SetupError as error:  # such as credit that runs out just after a payment
+            episode = replace(episode, failure=str(error))
+            raise type(error)(episode.answer) from error
         finally:  # an interrupted run may have changed the site, so it is stored too
             session.lost = episode.failure is not None
+            if sent := session.browser.sent_unreported():
+                episode = replace(episode, failure=f"Interrupted after sending {sent}")
             session.earlier.append((episode.goal, episode.answer))
             with _telling_outcome(episode):
                 number = session.store.add_episode(site, episode, name, check, self._learns)

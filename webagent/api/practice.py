@@ -105,6 +105,7 @@ async def practise(
         TemporaryDirectory() as scratch,
         open_trainer(settings, store, options, bandit=options.bandit) as trainer,
     ):
+        store.require_writable()
         prescribed = None if "max_steps" in settings.model_fields_set else loaded.max_steps
         session = Session(
             tasks,

@@ -51,6 +51,7 @@ async def relabel(
     if not settings.db.exists():
         raise SetupError(f"there is no store at {settings.db}; `webagent learn` makes one")
     with closing(Store(settings.db)) as store:
+        store.require_writable()
         sites = [site] if site else store.sites()
         if site and site not in store.sites():
             raise SetupError(f"{settings.db} holds nothing of the site {site!r}")

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from pydantic import ValidationError
-from sqlalchemy import Connection, Engine, QueuePool, create_engine, event
+from sqlalchemy import Connection, Engine, NullPool, QueuePool, create_engine, event
 from sqlalchemy.exc import DBAPIError
 from sqlmodel import Session
 
@@ -31,8 +31,10 @@ class Database:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        # An immutable connection would never see what the store's owner writes later.
+        pool = NullPool if _is_read_only(path) else QueuePool
         self._engine = create_engine(
-            "sqlite://", creator=partial(connect, path.absolute()), poolclass=QueuePool
+            "sqlite://", creator=partial(connect, path.absolute()), poolclass=pool
         )
         event.listen(self._engine, "begin", _begin)
         # Taking the write lock at once makes other processes wait instead of failing half-way.
@@ -70,9 +72,12 @@ class Database:
 
     @contextmanager
     def _transaction(self, engine: Engine) -> Iterator[Session]:
+        unguarded = _is_read_without_locks(self.path) and self.path.stat().st_mtime_ns
         try:
             with Session(engine, expire_on_commit=False) as session, session.begin():
                 yield session
+            if unguarded and unguarded != self.path.stat().st_mtime_ns:
+                raise self._unusable("its owner wrote to it while it was being read; try again")
         except DBAPIError as error:
             raise self._unusable(error.orig) from error
         except (ValidationError, json.JSONDecodeError, lzma.LZMAError) as error:
@@ -121,10 +126,9 @@ class Database:
 
 def connect(path: Path) -> sqlite3.Connection:
     """A connection to an existing file, on which transactions are begun by hand."""
-    path, mode = path.resolve(), "mode=rw"
-    if _is_read_only(path):
-        # Unless told that it is immutable, SQLite makes a log beside it, which stays read-only.
-        mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
+    path = path.resolve()
+    access = "mode=ro" if _is_read_only(path) else "mode=rw"
+    mode = "immutable=1" if _is_read_without_locks(path) else access
     connection = sqlite3.connect(
         f"{path.as_uri()}?{mode}",
         uri=True,
@@ -134,6 +138,11 @@ def connect(path: Path) -> sqlite3.Connection:
     )
     connection.execute("PRAGMA foreign_keys = ON")
     return connection
+
+
+def _is_read_without_locks(path: Path) -> bool:
+    """Locks need a log beside the file, and one that a reader made would stay read-only."""
+    return _is_read_only(path) and not Path(f"{path.resolve()}-wal").exists()
 
 
 def _is_read_only(path: Path) -> bool:

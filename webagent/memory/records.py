@@ -8,8 +8,9 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, TypeAdapter
 
-from envs import Action, ActionSyntaxError, Foreign, Observation, Type, parse_action
-from envs.redaction import any_spelling
+from envs import Action, Foreign, Observation, Type, parse_action
+from envs.actions import UnknownAction
+from envs.redaction import SHORTEST_PASSWORD, any_spelling
 from webagent.episode import Decision, Episode, Step
 
 HIDDEN = "{{PASSWORD}}"
@@ -44,9 +45,7 @@ def _action(text: str) -> Action:
     """A call of an action that a user's program added is kept as text, and can never be run."""
     try:
         return parse_action(text)
-    except ActionSyntaxError as error:
-        if not str(error).startswith("there is no action"):
-            raise
+    except UnknownAction:
         return Foreign(text)
 
 
@@ -93,8 +92,16 @@ def without_passwords[T](value: T, *episodes: Episode) -> T:
             if into_password and isinstance(step.action, Type):
                 typed = step.action.text
                 if typed.strip() and not typed.startswith("{{"):
-                    value = _replaced(value, re.compile(any_spelling(typed)))
+                    value = _replaced(value, _pattern(typed))
     return value
+
+
+def _pattern(password: str) -> re.Pattern[str]:
+    """A short one counts only as a word of its own, or 1234 would spoil an order's 12345."""
+    pattern = any_spelling(password)
+    if len(password) < SHORTEST_PASSWORD:
+        pattern = rf"(?:(?<![^\W_])|(?<=%\w\w)|(?<=\\[nrt])){pattern}(?![^\W_])"
+    return re.compile(pattern)
 
 
 def _replaced(value: Any, password: re.Pattern[str]) -> Any:

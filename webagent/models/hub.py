@@ -31,6 +31,7 @@ def model_folder(name: str, patterns: list[str]) -> Path:
     """The folder of this name, else the hub model's, which needs no network once it is cached."""
     if (folder := Path(name).expanduser()).is_dir():
         return folder
+    from httpx2 import HTTPError
     from huggingface_hub import constants, snapshot_download
 
     # The HTTP client overflows on the years that people set to mean "never give up".
@@ -42,8 +43,8 @@ def model_folder(name: str, patterns: list[str]) -> Path:
             return folder
     try:
         folder = Path(snapshot_download(name, allow_patterns=patterns))
-    except (OSError, ValueError) as error:
-        cause = str(error).strip().splitlines()[0]
+    except (OSError, ValueError, HTTPError) as error:
+        cause = (str(error).strip() or repr(error)).splitlines()[0]
         raise SetupError(
             f"{name!r} is neither a folder nor a model that could be downloaded: {cause}"
         ) from error

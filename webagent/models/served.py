@@ -5,6 +5,7 @@ import os
 import re
 from base64 import b64encode
 from collections.abc import Sequence
+from contextlib import aclosing
 from typing import Any
 
 import httpx2
@@ -59,6 +60,23 @@ class Completion(BaseModel):
     usage: Counts | None = None
 
 
+class _BoundedClient(httpx2.AsyncClient):
+    """Reads each body, an error's too, no further than the limit and within reach of retries."""
+
+    async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        body = bytearray()
+        options["stream"] = True
+        async with aclosing(await super().send(request, **options)) as response:
+            async for chunk in response.aiter_bytes():
+                body += chunk
+                if len(body) > LARGEST_REPLY:
+                    break
+        response.headers.pop("Content-Encoding", None)
+        return httpx2.Response(
+            response.status_code, headers=response.headers, content=bytes(body), request=request
+        )
+
+
 class ServedModel:
     def __init__(self, name: str, base_url: str | None, max_tokens: int) -> None:
         self.name = name
@@ -79,6 +97,7 @@ class ServedModel:
             api_key=key or "none",
             base_url=base_url,
             timeout=openai.Timeout(None, connect=CONNECT_SECONDS),
+            http_client=_BoundedClient(follow_redirects=True),
         )
         self._endpoint = endpoint_of(str(self._client.base_url))  # a password stays out of messages
 
@@ -91,7 +110,7 @@ class ServedModel:
             completion = Completion.model_validate_json(body)
         except TimeoutError:
             raise ModelFailure(f"{self._endpoint} gave no reply in {CALL_SECONDS} s") from None
-        except (openai.OpenAIError, httpx2.RequestError) as error:
+        except openai.OpenAIError as error:
             raise self._fault(error) from None
         except ValidationError:  # such as an error sent with status 200
             raise ModelFailure(f"{self._endpoint} sent no reply: {self._quoted(body)}") from None
@@ -114,15 +133,12 @@ class ServedModel:
 
     async def _request(self, messages: Sequence[Message]) -> str:
         self._client.max_retries = RETRIES if self.usage.calls else openai.DEFAULT_MAX_RETRIES
-        body = bytearray()
         # Nothing optional is sent: each parameter is refused by some model or server.
-        async with self._client.chat.completions.with_streaming_response.create(
+        response = await self._client.chat.completions.with_raw_response.create(
             model=self.name, messages=[_on_the_wire(message) for message in messages]
-        ) as response:
-            async for chunk in response.iter_bytes():
-                body += chunk
-                if len(body) > LARGEST_REPLY:
-                    raise ModelFailure(f"{self._endpoint} sent more than {LARGEST_REPLY:,} bytes")
+        )
+        if len(body := response.http_response.content) > LARGEST_REPLY:
+            raise ModelFailure(f"{self._endpoint} sent more than {LARGEST_REPLY:,} bytes")
         return body.decode(errors="replace")
 
     def _fault(self, error: Exception) -> Exception:

@@ -41,6 +41,7 @@ const contentOf = (node) =>
 
 let typedInto = null;
 let typingSecret = false;
+let receiver = null;
 
 /** The page may pass the keys on to other fields, as with the boxes of a one-time code. */
 function noteEdited() {
@@ -83,6 +84,7 @@ async function prepareTyping(ref, text, clicked) {
   if (node.isContentEditable) getSelection().selectAllChildren(node);
   else focused.select?.();
   typingSecret = mask(text) !== text;
+  receiver = focused;
   secretFields.delete(focused);
   noteEdited();
   addEventListener("beforeinput", noteEdited, true);
@@ -99,6 +101,22 @@ async function prepareTyping(ref, text, clicked) {
     byKey: (watched && !editor && !node.isContentEditable) || node.maxLength === 1,
     password: isPassword(control),
   };
+}
+
+/** Real input goes to the frame that has the focus, which any frame may take at any moment. */
+async function enterByScript(text, byKey) {
+  for (const key of byKey ? text : [text]) {
+    const focused = focusedElement();
+    receiver = focused && isTypable(focused) ? focused : receiver;
+    const announce = (type) =>
+      !byKey ||
+      receiver.dispatchEvent(new KeyboardEvent(type, { key, bubbles: true, cancelable: true }));
+    receiver.focus({ preventScroll: true });
+    noteEdited();
+    if (announce("keydown")) document.execCommand("insertText", false, key);
+    announce("keyup");
+    await nextTask();
+  }
 }
 
 /** Why the text just typed is not in its field, if it is not. Reformatting by the page is fine. */

@@ -81,6 +81,7 @@ const calls = {
   inspectPoint,
   throughFrame,
   prepareTyping,
+  enterByScript,
   sliderValue,
   selectOption,
   focus,

@@ -19,7 +19,7 @@ from envs import (
     SwitchTab,
     site_key,
 )
-from envs.addresses import is_web_url
+from envs.addresses import has_password, is_web_url
 from envs.sites.site import SitePage
 from webagent.episode import Episode
 from webagent.evaluation.stage import Stage
@@ -109,6 +109,8 @@ class Addresses:
         url = self.fill_in(text.strip())
         if missing := PLACEHOLDER.match(url):
             raise entry.fault(f"say where {missing[0]} is with --address {missing[1]}=URL", name)
+        if has_password(url):
+            raise entry.fault(f"take the password out of {name}; give it with --http-auth", name)
         if not is_web_url(url):
             raise entry.fault(f"{name} is {url[:100]!r}; write it as https://example.com/", name)
         return url

@@ -136,6 +136,7 @@ def _record(episode: Mapping[str, Any]) -> None:
 
 
 def _describe(old: Mapping[str, Any]) -> None:
+    """Today's code makes the digests, as they are compared with those of today's episodes."""
     [recording] = _run("SELECT body FROM recording WHERE episode_id = :episode_id", **old)
     episode = from_data(unpacked(recording["body"]))
     kind = traits.kind_of(episode)
