@@ -1,5 +1,7 @@
 import shutil
+from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -14,13 +16,15 @@ from webagent import Agent
 from webagent.api.parts import load_model
 from webagent.api.students import lone_student, wary_student
 from webagent.episode import Decision, Episode
+from webagent.memory.store import Store
 from webagent.policies.cascade import Cascade
 from webagent.policies.scoring import render_scoring_prompt
 from webagent.policies.student import only_looks
 from webagent.settings import Settings
 from webagent.student.appraisal import Appraisal
 from webagent.student.sight import Sight
-from webagent.student.weights import Student
+from webagent.student.weights import Schooling, Student
+from webagent.training.corpus import Corpus
 from webagent.training.lessons import lessons_of
 from webagent.training.replay import Replay
 from webagent.training.trainer import Trainer
@@ -50,6 +54,31 @@ def test_training_goes_on_from_its_weights_unless_told_otherwise(taught):
     agent = Agent(db=taught.settings.db, student=copy)
     assert agent.train_sync(minutes=1e-9).updates > before.updates
     assert agent.train_sync(minutes=1e-9, fresh=True).updates < before.updates
+
+
+def test_the_store_is_read_only_as_far_as_training_has_come(taught):
+    with closing(Store(taught.settings.db)) as store:
+        corpus = Corpus(store, replay := Replay(), Schooling())
+        corpus.read(1)
+        assert len(replay.examples) in (3, 4)
+        corpus.read(1000)
+    assert len(replay.examples) == 3 * 3 + 3 * 4
+
+
+def test_a_resumed_trainer_takes_the_step_that_it_would_have_taken():
+    def trainer(student):
+        torch.manual_seed(0)
+        (replay := Replay(0)).add_examples("all", list(lessons_of(adding("Gus"))))
+        return Trainer(student, replay)
+
+    (first := trainer(Student())).study(0)
+    first.save(path := Path("weights.safetensors"))
+    student = Student.load(path)
+    (second := trainer(student)).resume(path)
+    second.study(0)
+    first.replay = trainer(first.student).replay
+    first.study(0)
+    torch.testing.assert_close(student.network.state_dict(), first.student.network.state_dict())
 
 
 @pytest.mark.parametrize("bandit", [True, False])

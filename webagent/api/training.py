@@ -67,13 +67,14 @@ async def train(
         closing(existing_store(settings)) as store,
         open_trainer(settings, store, options) as trainer,
     ):
-        if not (examples := len(trainer.replay.examples)):
+        if not trainer.replay.examples:
             raise SetupError(f"{settings.db} holds nothing to train on; run `webagent learn` first")
         loaded, drawn, spent = time.monotonic(), 0, 0.0
         try:
             while spent < 1:
                 trainer.study(spent)
                 drawn, now = drawn + EXAMPLES, time.monotonic()
+                examples = len(trainer.replay.examples)
                 by_time = (now - loaded) / (options.minutes * 60)
                 spent = min(1, max(by_time, drawn / (PASSES * max(examples, EXAMPLES))))
                 updates = trainer.student.schooling.updates
@@ -105,7 +106,7 @@ def open_trainer(
     import torch
 
     from webagent.student.weights import Student
-    from webagent.training.corpus import load_lessons
+    from webagent.training.corpus import Corpus
     from webagent.training.replay import Replay
     from webagent.training.trainer import Trainer
 
@@ -121,8 +122,10 @@ def open_trainer(
             torch.manual_seed(settings.seed)
         resumes = weights.exists() and not options.fresh
         student = Student.load(weights) if resumes else Student()
-        trainer = Trainer(student, Replay(settings.seed), bandit=bandit)
+        replay = Replay(settings.seed)
+        corpus = Corpus(store, replay, student.schooling, rewards=options.rewards)
+        corpus.read(1)  # which shows whether there is anything to learn
+        trainer = Trainer(student, replay, corpus, bandit)
         if resumes:
             trainer.resume(weights)
-        load_lessons(store, trainer.replay, student.schooling, rewards=options.rewards)
         yield trainer

@@ -1,6 +1,7 @@
 """A goal's words, and how a text on the page answers to them."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -88,8 +89,9 @@ class Goal:
 
     def cues(self, first: int, last: int, part: str) -> list[str]:
         """The words around a stretch, which tell what it is for."""
-        before = [gist(t) for t in self.tokens[:first] if t[-1].isalnum()][-2:]
-        after = [gist(t) for t in self.tokens[last + 1 :] if t[-1].isalnum()][:1]
+        places, gists = self._words
+        before = gists[: bisect_left(places, first)][-2:]
+        after = gists[bisect_right(places, last) :][:1]
         return [
             f"{part} after {' '.join(before[-1:])}",
             f"{part} after two {' '.join(before)}",
@@ -108,9 +110,9 @@ class Goal:
 
     def match(self, text: str, part: str) -> Match:
         """The features are named after the `part` of a control that the text is."""
-        if (text, part) not in self._matches:
-            self._matches[text, part] = self._match(text, part) if text else Match()
-        return self._matches[text, part]
+        if (found := self._matches.get((text, part))) is None:
+            found = self._matches[text, part] = self._match(text, part) if text else Match()
+        return found
 
     def likeness(self, text: str) -> float:
         """Of the nearest two words that are not the same."""
@@ -123,7 +125,7 @@ class Goal:
         tokens = tokens_of(text)
         keys = [key_of(token) for token in tokens]
         places = {place for key in keys for place in self.places.get(key, ())}
-        features = list(self._affixes(text, part))
+        features = list(self._affixes(text, part)) if self.quotes else []
         for key in self.aliases.keys() & keys:
             place, kind = self.aliases[key]
             features += [f"{part} {kind}", f"{part} {kind} {'alone' if len(keys) == 1 else 'too'}"]
@@ -166,6 +168,12 @@ class Goal:
             yield f"{part} ends"
         if ends and all(map(any, ends)):
             yield f"{part} has every quote"
+
+    @cached_property
+    def _words(self) -> tuple[list[int], list[str]]:
+        """The places of the tokens that are no punctuation, and their gists."""
+        places = [place for place, token in enumerate(self.tokens) if token[-1].isalnum()]
+        return places, [gist(self.tokens[place]) for place in places]
 
     @cached_property
     def _vectors(self) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The lessons that are kept for training, and which of them to study next."""
 
+from array import array
 from collections import deque
 from collections.abc import Sequence
 
@@ -23,26 +24,24 @@ class Replay:
         self.experience: deque[Lesson] = deque(maxlen=EXPERIENCE_KEPT)
         self._random = np.random.default_rng(seed)
         self._numbers: dict[str, int] = {}
-        self._groups = np.zeros(0, np.int64)
-        self._rewards = np.zeros(0)
-        self._losses = np.zeros(0)
+        self._groups, self._rewards, self._losses = array("q"), array("d"), array("d")
 
     def add_examples(self, group: str, lessons: Sequence[Lesson], reward: float = 1) -> None:
         number = self._numbers.setdefault(group, len(self._numbers))
         self.examples += lessons
-        self._groups = np.append(self._groups, np.full(len(lessons), number))
-        self._rewards = np.append(self._rewards, np.full(len(lessons), reward))
-        self._losses = np.append(self._losses, np.full(len(lessons), NOVELTY))
+        self._groups.extend([number] * len(lessons))
+        self._rewards.extend([reward] * len(lessons))
+        self._losses.extend([NOVELTY] * len(lessons))
 
     def draw_examples(self, count: int) -> list[int]:
         """New and poorly known ones come up more often, and those with partial credit less."""
         if not self.examples:
             return []
+        groups, rewards, losses = map(np.array, (self._groups, self._rewards, self._losses))
         best = np.zeros(len(self._numbers))
-        np.maximum.at(best, self._groups, self._rewards)
-        merits = (self._rewards / best[self._groups]) ** 4 + 0.01
-        sizes = np.bincount(self._groups, merits)[self._groups]
-        weights = merits / (sizes + 3) ** BALANCE * (0.2 + self._losses)
+        np.maximum.at(best, groups, rewards)
+        merits = (rewards / best[groups]) ** 4 + 0.01
+        weights = merits / (np.bincount(groups, merits)[groups] + 3) ** BALANCE * (0.2 + losses)
         drawn: list[int] = self._random.choice(
             len(weights), count, p=weights / weights.sum()
         ).tolist()
@@ -53,4 +52,4 @@ class Replay:
         return [self.experience[i] for i in self._random.integers(held, size=count)] if held else []
 
     def note_losses(self, examples: Sequence[int], losses: NDArray[np.float32]) -> None:
-        self._losses[examples] = np.minimum(losses, 1)
+        np.frombuffer(self._losses)[examples] = np.minimum(losses, 1)

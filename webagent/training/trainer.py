@@ -10,35 +10,35 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as surprise
 
 from webagent.student.weights import Student, read_tensors, write_tensors
+from webagent.training.corpus import Corpus
 from webagent.training.lessons import Lesson
+from webagent.training.optimiser import Optimiser
 from webagent.training.replay import Replay
 
 EXAMPLES, EXPERIENCE, BATCHES = 88, 40, 4
 """So many lessons are drawn at once, and split by the size of their pages to save padding."""
-RATE, TABLE_RATE = 2e-3, 0.05
 FINAL_RATE = 0.1
 VALUE_WEIGHT, WORLD_WEIGHT, BANDIT_WEIGHT = 0.3, 0.1, 0.3
 
 
 class Trainer:
-    def __init__(self, student: Student, replay: Replay, *, bandit: bool = False) -> None:
-        self.student, self.replay = student, replay
+    def __init__(
+        self, student: Student, replay: Replay, corpus: Corpus | None = None, bandit: bool = False
+    ) -> None:
+        self.student, self.replay, self._corpus = student, replay, corpus
         self.loss = 0.0
         """A running mean of the loss on the examples drawn."""
         self._bandit = bandit
         self._device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
         network = student.network.to(self._device)
-        self._dense = [each for each in network.parameters() if each is not network.table.weight]
-        self._optimiser = torch.optim.AdamW(
-            self._dense, RATE, (0.9, 0.99), weight_decay=0.05, fused=True
-        )
-        self._squares = torch.full((len(network.table.weight), 1), 1e-5, device=self._device)
-        """For each row of the table, the sum of its squared gradients, as in Adagrad."""
+        self._optimiser = Optimiser(network)
 
     def study(self, progress: float) -> None:
         """Take a few steps. The rate falls as `progress` goes from a half to 1."""
         pace = max(FINAL_RATE, min(1, 2 * (1 - progress)))
         replay = self.replay
+        if self._corpus:  # each draw finds as many new examples as it takes
+            self._corpus.read(EXAMPLES)
         drawn: list[tuple[Lesson, int | None]] = [
             *((replay.examples[index], index) for index in replay.draw_examples(EXAMPLES)),
             *((lesson, None) for lesson in replay.draw_experience(EXPERIENCE)),
@@ -50,7 +50,8 @@ class Trainer:
             lessons, indices = zip(*drawn[batch * size : (batch + 1) * size], strict=True)
             imitated = [index is not None for index in indices]
             loss, cloning = self._loss(lessons, self._tensor(imitated))
-            self._descend(loss, pace)
+            self._optimiser.descend(loss, pace)
+            self.student.schooling.updates += 1
             if any(imitated):
                 losses = cloning.detach().cpu().numpy()[imitated]
                 replay.note_losses([index for index in indices if index is not None], losses)
@@ -59,11 +60,11 @@ class Trainer:
 
     def save(self, weights: Path) -> None:
         self.student.save(weights)
-        write_tensors(_beside(weights), {"squares": self._squares})
+        write_tensors(_beside(weights), self._optimiser.state)
 
     def resume(self, weights: Path) -> None:
-        with suppress(OSError, SafetensorError, KeyError):  # it only tempers the first updates
-            self._squares.copy_(read_tensors(_beside(weights))[0]["squares"])
+        with suppress(OSError, SafetensorError):  # it only tempers the first updates
+            self._optimiser.restore(read_tensors(_beside(weights))[0])
 
     def _loss(self, lessons: Sequence[Lesson], imitated: Tensor) -> tuple[Tensor, Tensor]:
         """The whole loss, and what imitating each lesson would cost."""
@@ -84,22 +85,6 @@ class Trainer:
             advantages = self._tensor([lesson.advantage for lesson in lessons])
             loss = loss - BANDIT_WEIGHT * (-cloning).exp() @ advantages
         return loss / len(lessons), cloning
-
-    def _descend(self, loss: Tensor, pace: float) -> None:
-        network = self.student.network
-        network.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
-        torch.nn.utils.clip_grad_norm_(self._dense, 1, foreach=True)
-        self._optimiser.param_groups[0]["lr"] = RATE * pace
-        self._optimiser.step()
-        assert network.table.weight.grad is not None
-        with torch.no_grad():
-            gradient = network.table.weight.grad.coalesce()
-            rows, slopes = gradient.indices()[0], gradient.values()
-            self._squares.index_add_(0, rows, slopes.square().mean(1, keepdim=True))
-            steps = slopes / self._squares[rows].sqrt()
-            network.table.weight.index_add_(0, rows, steps, alpha=-TABLE_RATE * pace**0.5)
-        self.student.schooling.updates += 1
 
     def _tensor(self, values: Sequence[object]) -> Tensor:
         return torch.tensor(values, dtype=torch.float32, device=self._device)
