@@ -9,7 +9,7 @@ from envs import Action, Env, Observation, Stop
 from explorer.frontier import Lead
 from explorer.kit import Kit
 from explorer.persistence import lost_values
-from explorer.refine import JUDGED_FALSE, UNNAMED, is_finished, is_held, play, refine, round_of
+from explorer.refine import JUDGED_FALSE, UNNAMED, is_finished, play, refine, round_of
 from explorer.survey import place_of
 from explorer.variation import Variation, variations
 from relabeler.questions import questions
@@ -176,7 +176,7 @@ async def _vary(
     rounds = (round_of(attempt, verdict),)
     if not verdict.kept:
         return Rejection(attempt, routine.workflow, JUDGED_FALSE, rounds)
-    confirmed = not is_held(attempt)
+    confirmed = not attempt.ends_held
     return Demonstration(
         attempt, routine.workflow, _demo_kind(routine), kit.model.name, rounds, proven, confirmed
     )

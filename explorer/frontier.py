@@ -22,6 +22,8 @@ SAMPLES = 2
 """Pages of a kind that are read before any control is tried, to tell what the kind has."""
 VIEWS = 6
 """How many sorted or filtered copies of a kind of page are worth reading."""
+VIEW_RANK, NEXT_PAGES_PER_RANK = 5, 10
+"""Pages are read by rank. Below 1 are the first few of a new kind."""
 RECORDS_CARRIED = 30
 ROTA = ("try", "try", "visit", "try", "ask", "visit", "try", "try", "visit")
 COMMAND = re.compile(r"=[^*]")
@@ -119,12 +121,12 @@ class Frontier:
                 unread = self._random.sample(unread, min(len(unread), BATCH))
             for number, address in enumerate(unread[: max(0, min(BATCH, limit - first))], first):
                 if copy:
-                    yield (0 if kind not in self._kinds and not number else 5 * number + 5), address
+                    is_new = kind not in self._kinds and not number
+                    yield (0 if is_new else VIEW_RANK * (number + 1)), address
+                elif paged:
+                    yield 1 + number / NEXT_PAGES_PER_RANK, address
                 else:
-                    yield (
-                        (1 + number / 10 if paged else number / SAMPLES / (1 + worthwhile)),
-                        address,
-                    )
+                    yield number / SAMPLES / (1 + worthwhile), address
 
     def _try(self) -> Lead | None:
         free = (each for each in self._openings if each.key not in self._taken)

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from envs import Observation, Stop
-from explorer.refine import UNNAMED, is_held, round_of
+from envs import Stop
+from explorer.refine import UNNAMED, round_of
+from relabeler.deeds import look_of
 from relabeler.relabeler import Relabeler
-from relabeler.story import acted, state_of
 from webagent.episode import Decision, Episode, Step
 from webagent.memory.findings import Demonstration, Kind, Rejection
 from webagent.memory.traits import workflow_of
@@ -29,7 +29,7 @@ async def reconsider(
     workflow = workflow_of(stretch, kind_of)
     if (label := await relabeler.label(stretch)) is None:
         return Rejection(stretch, workflow, UNNAMED)
-    held, seen = is_held(stretch), stretch.seen
+    held, seen = stretch.ends_held, stretch.seen
     unchanged = replace(seen, error=None, changes="", writes=())
     closing = () if held else (Step(seen, Decision(Stop(label.answer), "explorer"), unchanged),)
     pair = Episode(label.instruction, stretch.start, stretch.steps + closing)
@@ -46,17 +46,13 @@ async def reconsider(
 def _without_detours(trajectory: Episode) -> tuple[Step, ...]:
     """Drop failed steps, and round trips that sent nothing and found the page as they left it."""
     steps: list[Step] = []
-    for step in acted(trajectory):
+    for step in trajectory.page_steps:
         if step.after.writes or not step.after.error:
             steps.append(step)
         for index, first in reversed(list(enumerate(steps))):
             if first.after.writes:
                 break
-            if first.before.url != first.after.url and _is_same(first.before, step.after):
+            if first.before.url != first.after.url and look_of(first.before) == look_of(step.after):
                 del steps[index:]
                 break
     return tuple(steps)
-
-
-def _is_same(one: Observation, other: Observation) -> bool:
-    return (one.url, state_of(one)) == (other.url, state_of(other))

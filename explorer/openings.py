@@ -30,6 +30,15 @@ REHEARSAL = re.compile(r"preview.*|.* and (?:continue|add|edit).*|review changes
 EMPTINESS = re.compile(r"\b(?:is empty|(?:have|are) no|(?:not|n['’]t) have any)\b|^No \w+", re.M)
 
 
+class Promise:
+    """What each trait adds to an opening's promise."""
+
+    CONTINUES_A_JOB, ACTS, UNFOLDS_A_FORM, IS_NO_LINK = 2.0, 1.5, 1.4, 0.5
+    LINKED_FROM_HOME, PER_LOG_OF_RECORDS = 1.2, 0.35
+    REHEARSES, SEARCHES, UNDOES = -3, -1.5, -0.7  # what is deleted may stay so
+    PER_LEVEL, PER_MOVE, PER_TRY_ON_ITS_KIND = -0.15, -0.05, -0.07
+
+
 @dataclass(frozen=True)
 class Opening:
     key: str
@@ -109,13 +118,14 @@ class _Chart:
                     if origin != canonical(origin):
                         continue
                     depth = origin.strip("/").count("/") + len(approach)
-                    bonus = self._weight(origin) - 0.15 * depth - (move in place.repeated)
+                    bonus = self._weight(origin) + Promise.PER_LEVEL * depth
+                    bonus -= move in place.repeated
                     # Beside a record's form, a link that goes nowhere opens a further part of it.
                     unfolds = move.role == "link" and not move.leads_to and not approach
                     edits = len(places) > 1 and any(
                         each.fields[1:] or _commits(each) for each in offers
                     )
-                    bonus += 1.4 * (unfolds and edits and "*" in kind)
+                    bonus += Promise.UNFOLDS_A_FORM * (unfolds and edits and "*" in kind)
                     yield from self._opening(kind, origin, (*approach, move), bonus)
 
     def after_attempts(self) -> Iterator[Opening]:
@@ -134,13 +144,13 @@ class _Chart:
                     continue
                 if not known or (move.leads_to and MORE_TO_DO.fullmatch(move.name)):
                     goes_on = bool(_commits(move) or move.fields or ONWARD.search(move.name))
-                    bonus = 2.0 * (
+                    bonus = Promise.CONTINUES_A_JOB * (
                         half_done and not attempt.jobs and (goes_on or bool(move.leads_to))
                     )
                     bonus += (
                         self._weight(attempt.origin)
                         + bool(attempt.jobs and move.leads_to)
-                        - 0.05 * len(attempt.route)
+                        + Promise.PER_MOVE * len(attempt.route)
                     )
                     yield from self._opening(kind, attempt.origin, (*attempt.route, move), bonus)
             if attempt.outcome == "wrote" and attempt.jobs:
@@ -159,10 +169,11 @@ class _Chart:
         )
         if not lesser and (move.fields or move not in self._idle):
             acts = bool(move.fields or _commits(move) or ONWARD.search(move.name))
-            promise = bonus + 1.5 * acts + 0.5 * (move.role != "link") - 0.07 * self._effort[kind]
-            promise -= 0.7 * bool(UNDOING.match(move.name))  # what is deleted may stay so
-            promise -= 1.5 * (bool(SEEKING.match(move.name)) and origin != self._home)
-            promise -= 3 * bool(REHEARSAL.fullmatch(move.name))
+            promise = bonus + Promise.ACTS * acts + Promise.IS_NO_LINK * (move.role != "link")
+            promise += Promise.PER_TRY_ON_ITS_KIND * self._effort[kind]
+            promise += Promise.UNDOES * bool(UNDOING.match(move.name))
+            promise += Promise.SEARCHES * (bool(SEEKING.match(move.name)) and origin != self._home)
+            promise += Promise.REHEARSES * bool(REHEARSAL.fullmatch(move.name))
             key = _key(kind, move)
             if not self._tries[key]:
                 yield Opening(key, origin, route, promise)
@@ -174,7 +185,8 @@ class _Chart:
         at_hand = any(
             source.address == self._home for source, _ in self._map.links.get(origin, {}).values()
         )
-        return max(1.2 * at_hand, 0.35 * math.log1p(self._sizes[self._map.kind_of(origin)]))
+        records = math.log1p(self._sizes[self._map.kind_of(origin)])
+        return max(Promise.LINKED_FROM_HOME * at_hand, Promise.PER_LOG_OF_RECORDS * records)
 
     def _is_furniture(self, move: Move, place: Place) -> bool:
         """Whether the page that first led here has it too, as with a menu or a search box."""

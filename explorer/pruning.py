@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from envs import Stop
 from relabeler.asking import ask, requiring
-from relabeler.story import state_of
+from relabeler.deeds import look_of
 from webagent.episode import Decision, Episode
 from webagent.models.model import Model
 from webagent.policies.policy import Policy
@@ -48,5 +48,5 @@ class Pruned:
 def _goes_nowhere(episode: Episode) -> bool:
     """Whether each of the last few steps left the page as it had been at some time before."""
     earlier, recent = episode.steps[:-IDLE_STEPS], episode.steps[-IDLE_STEPS:]
-    known = {state_of(episode.start), *(state_of(step.after) for step in earlier)}
-    return len(recent) == IDLE_STEPS and all(state_of(step.after) in known for step in recent)
+    known = {look_of(episode.start), *(look_of(step.after) for step in earlier)}
+    return len(recent) == IDLE_STEPS and all(look_of(step.after) in known for step in recent)

@@ -47,7 +47,7 @@ async def refine(
         rounds.append(round_of(attempt, verdict))
         if verdict.kept:
             kind = "lookup" if label.answer else kind
-            confirmed = not is_held(attempt)
+            confirmed = not attempt.ends_held
             return Demonstration(attempt, workflow, kind, model_name, (*rounds,), None, confirmed)
         reason = JUDGED_FALSE if finished else NOT_FOLLOWED
         if not any(step.after.changes for step in attempt.steps):
@@ -73,8 +73,4 @@ def round_of(attempt: Episode, verdict: Verdict) -> Round:
 
 def is_finished(episode: Episode) -> bool:
     """A write that was held back counts, as the episode can get no further."""
-    return episode.status == "done" or is_held(episode)
-
-
-def is_held(episode: Episode) -> bool:
-    return bool(episode.steps and episode.steps[-1].held_write)
+    return episode.status == "done" or episode.ends_held

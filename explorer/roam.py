@@ -10,7 +10,7 @@ from explorer.kit import Kit
 from explorer.rambler import Rambler, control_kind, dead_ends
 from explorer.refine import MAX_ROUNDS, play, refine
 from explorer.trim import trim
-from relabeler.deeds import acting_steps, concludes, deeds_of, ends_a_job
+from relabeler.deeds import completes_a_request, concludes, deeds_of, effective_steps
 from relabeler.narrated import SPARE_STEPS, NarratedRelabeler
 from relabeler.relabeler import Label
 from webagent.episode import Decision, Episode, Example
@@ -55,8 +55,8 @@ async def roam(seed: int, kit: Kit, max_rounds: int = MAX_ROUNDS) -> Findings:
 
 def stretch_of(trajectory: Episode) -> Episode | None:
     """The longest beginning that ends in a whole job."""
-    steps = acting_steps(trajectory)
-    while steps and not ends_a_job(steps[-1]):
+    steps = effective_steps(trajectory)
+    while steps and not completes_a_request(steps[-1]):
         steps.pop()
     return replace(trajectory, steps=tuple(steps)) if steps else None
 
@@ -79,13 +79,17 @@ class Follower:
     """
 
     def __init__(self, model: Scorer, label: Label, labelled: Episode) -> None:
-        steps = tuple(step.description for step in acting_steps(labelled))
+        steps = tuple(step.description for step in effective_steps(labelled))
         self._policy = ScoringPolicy(model, Showing(lambda *_: [Example(label.instruction, steps)]))
         self._deeds, self._steps = len(deeds_of(labelled)), len(steps)
 
     async def decide(self, episode: Episode) -> Decision:
         taken = len(episode.steps)
-        done = taken and ends_a_job(episode.steps[-1]) and len(deeds_of(episode)) >= self._deeds
+        done = (
+            taken
+            and completes_a_request(episode.steps[-1])
+            and len(deeds_of(episode)) >= self._deeds
+        )
         if done or taken > self._steps + SPARE_STEPS:
             return Decision(Stop(), "explorer")
         return await self._policy.decide(episode)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from envs import Env
-from relabeler.deeds import acting_steps, look_of
+from relabeler.deeds import effective_steps, look_of
 from webagent.episode import Episode, Step
 
 
@@ -13,7 +13,7 @@ async def trim(stretch: Episode, seed: int, env: Env) -> Episode:
 
     The last step is never replayed, so nothing is sent twice.
     """
-    *way, last = acting_steps(stretch)
+    *way, last = effective_steps(stretch)
     way = _without_loops(way)
     needed: set[tuple[str, ...]] = set()
     for index in reversed(range(len(way))):

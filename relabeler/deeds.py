@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from envs import AskUser, Element, GiveUp, Observation, Stop
+from envs import AskUser, Element, Observation
 from webagent.episode import Episode, Step
 from webagent.forms import complaint, is_field, submits, suggestions
 
@@ -29,7 +29,7 @@ class Deed:
 
 
 def deeds_of(episode: Episode) -> list[Deed]:
-    steps = acting_steps(episode)
+    steps = effective_steps(episode)
     deeds: list[Deed] = []
     opened: dict[int, int] = {}  # for a field that was clicked, the number of deeds by then
     row = ""  # that of the control which brought up the next one
@@ -57,13 +57,12 @@ def deeds_of(episode: Episode) -> list[Deed]:
     return deeds
 
 
-def acting_steps(episode: Episode) -> list[Step]:
+def effective_steps(episode: Episode) -> list[Step]:
     """Those that the page took, or whose write was held back."""
     return [
         step
-        for step in episode.steps
-        if not isinstance(step.action, Stop | GiveUp | AskUser)
-        and (step.held_write or not step.after.error)
+        for step in episode.page_steps
+        if not isinstance(step.action, AskUser) and (step.held_write or not step.after.error)
     ]
 
 
@@ -72,7 +71,7 @@ def concludes(step: Step) -> bool:
     return step.after.finished or bool(step.after.writes)
 
 
-def ends_a_job(step: Step) -> bool:
+def completes_a_request(step: Step) -> bool:
     """It concludes, sends a filled form, or changes a control that no button waits to send."""
     if concludes(step):
         return bool(step.held_write) or not complaint(step)

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
-from relabeler.deeds import Deed, acting_steps, concludes, deeds_of, ends_a_job
+from relabeler.deeds import Deed, completes_a_request, concludes, deeds_of, effective_steps
 from relabeler.relabeler import Label, Verdict
 from relabeler.wording import listed
 from webagent.episode import Episode
@@ -55,7 +55,7 @@ class NarratedRelabeler:
         if flaw := _flaw(attempt):
             return Verdict(False, flaw)
         done, asked = Counter(deeds_of(attempt)), Counter(deeds_of(labelled))
-        steps, shown = acting_steps(attempt), acting_steps(labelled)
+        steps, shown = effective_steps(attempt), effective_steps(labelled)
         if asked - done:
             return Verdict(False, "following the label left part of it undone")
         if done - asked:
@@ -95,7 +95,11 @@ def _flaw(episode: Episode) -> str | None:
         return "nothing was done"
     if len(deeds) > MOST_DEEDS or sum(deed.kind == "use" for deed in deeds) > MOST_USES:
         return "it does more than one request would ask for"
-    return None if ends_a_job(acting_steps(episode)[-1]) else "it stops short of a whole job"
+    return (
+        None
+        if completes_a_request(effective_steps(episode)[-1])
+        else "it stops short of a whole job"
+    )
 
 
 def _clause_key(deed: Deed) -> tuple[str, str]:

@@ -6,7 +6,7 @@ from functools import partial
 
 from relabeler.asking import Lines, ask, is_none, requiring
 from relabeler.relabeler import Label, Verdict
-from relabeler.story import acted, notation, tell
+from relabeler.story import notation, tell
 from webagent.episode import Episode
 from webagent.models.model import Model
 
@@ -93,7 +93,7 @@ class PromptedRelabeler:
     async def label(self, trajectory: Episode) -> Label | None:
         if not any(step.after.changes or step.after.writes for step in trajectory.steps):
             return None
-        story, change = tell(trajectory), WOULD_CHANGE if ends_held(trajectory) else CHANGED
+        story, change = tell(trajectory), WOULD_CHANGE if trajectory.ends_held else CHANGED
         prompt = LABELLING.format(notation=notation(), story=story, change=change)
         lines = await ask(self.model, prompt, partial(_fault_in_label, trajectory))
         if lines is None or is_none(lines["instruction"]):
@@ -103,7 +103,7 @@ class PromptedRelabeler:
 
     async def judge(self, attempt: Episode, labelled: Episode) -> Verdict:
         """The attempt stands or falls by its own pages, whatever the labelled trajectory did."""
-        held = ends_held(attempt)
+        held = attempt.ends_held
         if attempt.status != "done" and not held:
             return Verdict(False, f"unfinished: {attempt.answer}")
         later = [f"Later the user added: {text}" for _, text in attempt.corrections]
@@ -121,11 +121,6 @@ class PromptedRelabeler:
         if _says(lines["verdict"], "yes") and not fault:
             return Verdict(True, lines.get("reason", ""))
         return Verdict(False, f"{fault or 'not as asked'}: {lines.get('reason', '')}".strip(": "))
-
-
-def ends_held(episode: Episode) -> bool:
-    steps = acted(episode)
-    return bool(steps and steps[-1].held_write and not episode.failure)
 
 
 def _fault_in_label(trajectory: Episode, lines: Lines) -> str | None:

@@ -1,7 +1,7 @@
 """The reasoning behind each step of a demonstration, written afterwards for export."""
 
 from relabeler.asking import ask, requiring
-from relabeler.story import acted, notation, tell
+from relabeler.story import notation, tell
 from webagent.episode import Episode
 from webagent.models.model import Model
 
@@ -28,7 +28,7 @@ Step 1: the thought"""
 async def rationales(model: Model, episode: Episode) -> list[str] | None:
     """One for each step, the closing one included. None if the model does not manage that."""
     names = [f"Step {number}" for number in range(1, len(episode.steps) + 1)]
-    closed = len(acted(episode)) < len(episode.steps)
+    closed = len(episode.page_steps) < len(episode.steps)
     prompt = EXPLAINING.format(
         notation=notation(),
         request=episode.goal,

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import groupby
 
-from envs import AskUser, GiveUp, Observation, Select, Stop, Type
+from envs import AskUser, Observation, Select, Type
 from webagent.episode import Episode, Step
 from webagent.pages import relative_address
 
@@ -31,7 +31,7 @@ def notation() -> str:
 
 def tell(episode: Episode) -> str:
     """It leaves out the goal and the agent's thoughts and reply, none of which is evidence."""
-    steps = acted(episode)
+    steps = episode.page_steps
     shown = [number for number, step in enumerate(steps, 1) if _leaves(step)]
     room = max(SHORTEST_PAGE, STORY_CHARACTERS // max(1, len(shown)))
     parts, marks = [], dict[object, int]()
@@ -45,16 +45,6 @@ def tell(episode: Episode) -> str:
         parts.append("\n".join(_step(number, step, leaves=number in shown)))
     parts.append(_page("The last page", episode.seen, _lines(episode.seen, marks)))
     return "\n".join(parts).strip()
-
-
-def acted(episode: Episode) -> list[Step]:
-    """The steps without the one that only ends the episode."""
-    return [step for step in episode.steps if not isinstance(step.action, Stop | GiveUp)]
-
-
-def state_of(seen: Observation) -> str:
-    """What a page shows, apart from the focus and the numbers of its controls."""
-    return "\n".join(_lines(seen, {}))
 
 
 def _leaves(step: Step) -> bool:

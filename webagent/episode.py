@@ -119,6 +119,16 @@ class Episode:
     def sent(self) -> list[Write]:
         return [write for step in self.steps for write in step.after.writes if write.sent]
 
+    @property
+    def page_steps(self) -> list[Step]:
+        """The steps without the one that only ends the episode."""
+        return [step for step in self.steps if not isinstance(step.action, Stop | GiveUp)]
+
+    @property
+    def ends_held(self) -> bool:
+        """Whether it got as far as a write that was held back, and no further."""
+        return not self.failure and any(step.held_write for step in self.page_steps[-1:])
+
     def told(self, remarks: Iterable[str]) -> Episode:
         """The episode with these corrections, made at this point."""
         new = tuple((len(self.steps), remark) for remark in remarks)

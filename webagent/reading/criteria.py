@@ -8,6 +8,7 @@ from typing import Literal
 
 from webagent.language.dates import CLOCK, HOURS, MONTH
 from webagent.language.numbers import WHOLE, number
+from webagent.language.superlatives import CHEAPEST, DEAREST, FASTEST
 from webagent.reading.terms import Term, roots, terms_of
 from webagent.reading.values import DATE, DIGITS, MONTHS, Kind, day_of, magnitude
 
@@ -35,16 +36,11 @@ _OPERATIONS: dict[Operation, str] = {
     "total": r"in total|in all|altogether|combined|together|add(?:ed)? up|sum|so far|all told"
     r"|total",
 }
-_AMOUNT = r"[- ](?:price|cost|fare)[ds]?"
 _EXTREMES: dict[str, tuple[Kind, int]] = {
-    rf"cheap(?:est|er)|(?:least|less) (?:expensive|costly)|low(?:est)?{_AMOUNT}|best{_AMOUNT}"
-    rf"|costs? (?:the )?(?:least|less)|how little|how cheap\w*|start(?:s|ing)? (?:at|from)": (
-        "money",
-        1,
-    ),
-    rf"(?:most|more) (?:expensive|costly)|pric(?:iest|ier)|dear(?:est|er)|costliest"
-    rf"|highest{_AMOUNT}|costs? (?:the )?(?:most|more)": ("money", -1),
-    r"fastest|quickest|shortest|faster|quicker|shorter": ("duration", 1),
+    rf"{CHEAPEST}|cheaper|less (?:expensive|costly)|low[- ](?:price|cost|fare)[ds]?|costs? less"
+    r"|how little|how cheap\w*|start(?:s|ing)? (?:at|from)": ("money", 1),
+    rf"{DEAREST}|more (?:expensive|costly)|pricier|dearer|costs? more": ("money", -1),
+    rf"{FASTEST}|faster|quicker|shorter": ("duration", 1),
     r"slowest|longest|slower|longer": ("duration", -1),
     r"latest|newest|newer|most recent(?:ly)?|last(?! (?:name|week|month|year))": ("date", -1),
     r"earliest|earlier|oldest|older|soonest|(?:very )?first(?![- ](?:class|name|aid))"

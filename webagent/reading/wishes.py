@@ -7,6 +7,7 @@ from datetime import time
 
 from envs import Element
 from webagent.language.dates import CLOCK, HOURS, clock_time
+from webagent.language.superlatives import CHEAPEST, DEAREST, FASTEST
 from webagent.language.words import REASON, WORD, Span, find, is_negated
 from webagent.reading.values import DIGITS, magnitude
 
@@ -37,11 +38,10 @@ def _last_hour(row: str) -> float | None:
 
 
 SUPERLATIVES: dict[str, tuple[Measure, int]] = {
-    r"cheap(?:est|ly)?|least (?:expensive|costly)|lowest[- ](?:price|cost|fare)d?": (_price, 1),
-    r"best (?:price|deal)|costs? (?:me |us )?(?:the )?least|most affordable": (_price, 1),
+    rf"{CHEAPEST}|cheap(?:ly)?": (_price, 1),
     r"lowest(?=(?:[- ]\w+){1,2} (?:price|cost|fare))": (_price, 1),
-    r"most expensive|priciest|dearest|costs? (?:the )?most": (_price, -1),
-    r"fastest|quickest|shortest|least time": (_duration, 1),
+    DEAREST: (_price, -1),
+    FASTEST: (_duration, 1),
     r"earliest|as early as|first (?:thing|available)": (_hour, 1),
     r"(?:(?<=the )|(?<=['’]s ))first(?=\s(?!class|of\b))": (_hour, 1),
     r"latest|as late as|(?<=the )last(?=\s(?!name|minute|day|of\b))": (_hour, -1),

@@ -12,6 +12,7 @@ from webagent.language.acts import act_of
 from webagent.language.mood import stops_short
 from webagent.language.words import QUOTED, Span, find, join, stem, stems
 from webagent.models.model import Scorer
+from webagent.reading.layout import page_name
 from webagent.reading.wishes import Wish, measurable_wishes
 from webagent.routines.binding import Binding
 from webagent.routines.labelled import (
@@ -38,6 +39,8 @@ ONLY_QUOTES = re.compile(
 NAMED_OPTION = re.compile(r"(?<=\b(?:to|as) )[A-Z]\w+")
 AMENDING = frozenset(stems("actually sorry wait make change set use put instead rather meant mean"))
 
+RIVALS_QUOTED = 4
+
 
 class Declined(Exception):
     """A routine fits the goal, yet must not be run. The message tells the user why."""
@@ -46,8 +49,9 @@ class Declined(Exception):
 class Ambiguous(Declined):
     """The goal fits several records."""
 
-    def __init__(self, message: str, rivals: tuple[Place, ...]) -> None:
-        super().__init__(message)
+    def __init__(self, rivals: tuple[Place, ...]) -> None:
+        names = "; ".join(map(page_name, rivals[:RIVALS_QUOTED]))
+        super().__init__(f"I did nothing, as that could mean any of these: {names}")
         self.rivals = rivals
 
 

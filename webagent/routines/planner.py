@@ -223,9 +223,9 @@ def _record_of(draft: Draft, records: Sequence[Place]) -> Place:
     able = [each for each in records if offers(each, plan.routine.stages[0].name)]
     if sighting and sighting.score == CERTAIN:
         record = sighting.place
-    elif sighting and sighting.scored[1:] and (word := _comparative(draft)):
+    elif sighting and sighting.scored[1:] and _comparative(draft):
         rivals = tuple(place for place, _ in sighting.scored[:RIVALS_OFFERED])
-        raise Ambiguous(f"I cannot tell which is the “{word.text}”.", rivals)
+        raise Ambiguous(rivals)
     elif vouched := _vouched(draft, records if act_of(plan.routine.intent) != "create" else able):
         record = vouched
     elif act_of(plan.routine.intent) == "create":
@@ -234,7 +234,7 @@ def _record_of(draft: Draft, records: Sequence[Place]) -> Place:
         record = identify(plan.request.text, records, draft.description())
     if offers(record, plan.routine.stages[0].name) or not (variants := variants_of(record, able)):
         return record
-    raise Ambiguous(f"“{page_name(record)}” comes in several kinds.", tuple(variants))
+    raise Ambiguous(tuple(variants))
 
 
 def _vouched(draft: Draft, records: Sequence[Place]) -> Place | None:

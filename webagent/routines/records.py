@@ -18,7 +18,6 @@ from webagent.site_map import Place
 CERTAIN, VOUCHED, CLEARLY = 2.0, 1.2, 0.9
 PLAIN_LEAD = 0.6
 """With such a lead, loading the reranker would only cost time."""
-RECORDS_QUOTED = 4
 FEW_SECTIONS = 20
 PLAUSIBLE = 3
 
@@ -104,10 +103,7 @@ def identify(description: str, records: Sequence[Place], words: Sequence[Span] =
     if singled := _singled_out(words, ranking):
         return singled
     if ranking.fitting[1:]:
-        names = "; ".join(map(page_name, ranking.fitting[:RECORDS_QUOTED]))
-        raise Ambiguous(
-            f"I did nothing, as “{said}” could mean any of these: {names}", ranking.fitting
-        )
+        raise Ambiguous(ranking.fitting)
     raise Declined(f"I did nothing: I know of nothing here that is “{said}”.")
 
 
@@ -129,7 +125,7 @@ def home_for(goal: str, records: Sequence[Place], words: Sequence[Span]) -> Plac
         (best, score), (_, second), *_ = scored = rank_places(said, records).scored
         if score >= RELATED and score - second >= MARGIN:
             return best
-        raise Ambiguous("I cannot tell where it belongs.", tuple(e for e, _ in scored)) from None
+        raise Ambiguous(tuple(e for e, _ in scored)) from None
 
 
 def as_spelt_in(records: Sequence[Place], name: str) -> str:
