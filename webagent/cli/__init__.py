@@ -28,6 +28,8 @@ from webagent.cli import (
 from webagent.cli.options import Command
 
 WRONG_USAGE = 2
+OBJECTS_PER_COLLECTION = 100_000
+"""Importing makes a great many objects and no garbage."""
 
 COMMANDS: dict[str, tuple[Command, list[str]]] = {
     "run": (
@@ -94,6 +96,7 @@ def _interrupt(number: int, frame: FrameType | None) -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # pages say things that not every encoding can
     with suppress(ValueError):  # only the main thread may do this

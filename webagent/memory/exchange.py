@@ -3,7 +3,8 @@
 import codecs
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
 from typing import IO, Annotated, Any, Literal
@@ -14,7 +15,7 @@ from sqlmodel import Session, col, select
 from envs import SetupError
 from webagent.episode import Episode
 from webagent.memory.findings import Demonstration, Kind, Round
-from webagent.memory.keeping import Entry, set_instruction
+from webagent.memory.keeping import Entry
 from webagent.memory.likeness import LOOK_BYTES
 from webagent.memory.records import from_data, unpacked, without_passwords
 from webagent.memory.store import Store, add_to_map, on_site
@@ -39,6 +40,7 @@ MAX_LINE_COMMAS = 500_000
 """It bounds the values in a line. Checking a wrong one takes a hundred times its size."""
 BATCH = 50
 """Lines to a transaction, so that a running job gets its turns during a long import."""
+THREADS = 2
 
 Words = Annotated[str, Field(pattern=r"\S", max_length=MAX_GOAL_CHARACTERS)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
@@ -76,10 +78,9 @@ class DemonstrationLine(_Line):
         found = Demonstration(
             hidden.episode, self.workflow, self.kind, self.labelled_by, hidden.rounds
         )
-        entry = Entry.of(self.site, found)
+        entry = Entry.of(self.site, found, hidden.instruction)
         entry.row.sqlmodel_update({name: getattr(self, name) for name in _STANDING})
         entry.cue.looks = bytes.fromhex(self.looks)
-        set_instruction(entry.row, entry.cue, hidden.instruction)
         return entry
 
 
@@ -132,8 +133,7 @@ def import_lines(store: Store, path: Path) -> tuple[Counter[str], Counter[str]]:
                 pass
             file.seek(0)
             importer = _Importer(store)
-            for batch in _batches(file, path):
-                importer.add(batch)
+            importer.add_all(_batches(file, path))
     except OSError as error:
         raise SetupError(f"cannot read {path}: {error.strerror}") from error
     return importer.new, importer.known
@@ -208,27 +208,37 @@ class _Importer:
         self._store = store
         self._unmatched: dict[str, Counter[Attempt]] = {}
 
-    def add(self, batch: list[Line]) -> None:
-        with self._store.reading() as session:
-            entries = {
-                line.uid: line.entry()
-                for line in batch
-                if isinstance(line, DemonstrationLine) and not _has(session, line.uid)
-            }
+    def add_all(self, batches: Iterable[list[Line]]) -> None:
+        """Threads embed and compress one batch, while the next is read and the last is written."""
+        with ThreadPoolExecutor(THREADS) as threads:
+            waiting: tuple[list[Line], dict[str, Future[Entry]]] = [], {}
+            for batch in batches:
+                with self._store.reading() as session:
+                    new = _new_demonstrations(session, batch)
+                entries = {uid: threads.submit(line.entry) for uid, line in new.items()}
+                self._write(*waiting)
+                waiting = batch, entries
+            self._write(*waiting)
+
+    def _write(self, batch: list[Line], coming: dict[str, Future[Entry]]) -> None:
+        ready = {uid: entry.result() for uid, entry in coming.items()}
         with self._store.writing() as session:
+            entries = {uid: ready[uid] for uid in _new_demonstrations(session, batch)}
             for line in batch:
                 (self.new if self._add(session, line, entries) else self.known)[line.type] += 1
 
     def _add(self, session: Session, line: Line, entries: dict[str, Entry]) -> bool:
         site = line.site
         match line:
-            case DemonstrationLine(uid=uid) if not _has(session, uid):
-                entries[uid].add(session)
+            case DemonstrationLine(uid=uid) if uid in entries:
+                entries.pop(uid).add(session)
             case RoutineLine(routine=it) if not session.get(RoutineRow, (site, it.workflow)):
                 own = line.model_dump(include=set(RoutineRow.model_fields))
                 session.add(RoutineRow(**own, workflow=it.workflow, body=it.model_dump_json()))
             case PlaceLine(place=place) if not session.get(PlaceRow, (site, place.address)):
-                add_to_map(session, site, [place], [])
+                session.add(
+                    PlaceRow(site=site, address=place.address, body=place.model_dump_json())
+                )
             case AttemptLine(attempt=attempt) if not self._match(site, attempt):
                 add_to_map(session, site, [], [attempt])
             case LessonLine(goal=goal, text=text) if not session.get(LessonRow, (site, goal, text)):
@@ -246,5 +256,8 @@ class _Importer:
         return self._unmatched[site][attempt] >= 0
 
 
-def _has(session: Session, uid: str) -> bool:
-    return session.exec(select(DemonstrationRow.id).filter_by(uid=uid)).first() is not None
+def _new_demonstrations(session: Session, batch: list[Line]) -> dict[str, DemonstrationLine]:
+    lines = {line.uid: line for line in reversed(batch) if isinstance(line, DemonstrationLine)}
+    uid = col(DemonstrationRow.uid)
+    known = set(session.exec(select(uid).where(uid.in_(lines))))
+    return {each: line for each, line in lines.items() if each not in known}

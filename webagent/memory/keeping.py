@@ -36,7 +36,8 @@ class Entry:
     routine: Routine | None
 
     @classmethod
-    def of(cls, site: str, demonstration: Demonstration) -> Entry:
+    def of(cls, site: str, demonstration: Demonstration, instruction: str = "") -> Entry:
+        """The instruction is the episode's goal, unless it has been edited since."""
         episode = demonstration.episode
         row = DemonstrationRow(
             site=site,
@@ -58,7 +59,7 @@ class Entry:
             structures=structures_of(pages),
             looks=looks_of(pages),
         )
-        set_instruction(row, cue, episode.goal)
+        set_instruction(row, cue, instruction or episode.goal)
         return cls(row, cue, Packed.of(episode), demonstration.routine)
 
     def add(self, session: Session) -> None:
