@@ -5,6 +5,9 @@ BIN := .venv/bin
 INSTALL := $(UV) pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt
 GOAL := book a flight SFO to NYC
 
+# Without bytecode, each process that a test starts would compile the project again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test browser lock
 
 demo: .venv/agent browser

@@ -1,15 +1,21 @@
 """Fixtures that tests of several parts share."""
 
+import asyncio
+import gc
 import os
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import pytest
 from flask import Flask, request
 from hypothesis import settings
+from playwright.async_api import async_playwright
 
 from envs.chromium import ensure_chromium
 from envs.sites.serving import serve_app
+from webagent.cli import OBJECTS_PER_COLLECTION
 
+gc.set_threshold(OBJECTS_PER_COLLECTION)
 settings.register_profile("quick", max_examples=150, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -59,6 +65,20 @@ def no_personal_settings():
             if name.startswith(("WEBAGENT_", "OPENAI_")) and name != "WEBAGENT_BROWSER":
                 patch.delenv(name)
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+async def one_driver():
+    """Playwright's driver takes longer to start than a browser, so this loop's tests share one."""
+    loop = asyncio.get_running_loop()
+
+    def shared():
+        return nullcontext(driver) if asyncio.get_running_loop() is loop else async_playwright()
+
+    async with async_playwright() as driver:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr("playwright.async_api.async_playwright", shared)
+            yield
 
 
 @pytest.fixture(scope="session")
