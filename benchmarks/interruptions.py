@@ -36,6 +36,12 @@ PATIENCE_SECONDS = 20
 """For a stopped command, and then its children, to be gone."""
 MARK = "INTERRUPTED_IN"
 """A variable that all descendants of a command inherit, so that orphans can be found."""
+PROGRAM = """import sys
+from webagent.cli import main
+if "practice" in sys.argv:  # it saves at every turn, so that stops fall during and after saves
+    import webagent.api.practice
+    webagent.api.practice.SAVE_SECONDS = 0
+main()"""
 
 
 def stored(folder: Path) -> set[object]:
@@ -59,10 +65,12 @@ def recorded(folder: Path) -> set[object]:
 
 
 def practised(folder: Path) -> set[object]:
-    """What the store holds of practice. Any weights beside it must be whole."""
+    """What the store holds of practice, and the episodes counted. Any weights must be whole."""
     for weights in folder.glob("demos.db.student/*.safetensors"):
         load_file(weights)
-    return stored(folder)
+    schedules = (json.loads(each.read_text()) for each in folder.glob("demos.db.student/*.json"))
+    played = sum(task["episodes"] for each in schedules for task in each["tasks"].values())
+    return stored(folder) | set(range(played))
 
 
 @dataclass(frozen=True)
@@ -94,7 +102,7 @@ COMMANDS = {
         "practice miniwob --tasks click-button,enter-text --episodes 60",
         practised,
         lambda report: report["solved"] == 2,
-        seconds=10,
+        seconds=12,
     ),
 }
 
@@ -118,13 +126,7 @@ def left_running(folder: Path) -> list[str]:
 
 def start(arguments: str, folder: Path) -> subprocess.Popen[str]:
     return subprocess.Popen(
-        [
-            sys.executable,
-            "-c",
-            "from webagent.cli import main; main()",
-            *arguments.split(),
-            "--json",
-        ],
+        [sys.executable, "-c", PROGRAM, *arguments.split(), "--json"],
         cwd=folder,
         env=os.environ | {MARK: str(folder), "TMPDIR": str(folder)},
         stdout=subprocess.PIPE,

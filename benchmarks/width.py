@@ -3,15 +3,15 @@
     python -m benchmarks.width demos.db [NAME ...]
 
 The store must have learnt `tracker`. The larger store has ten variants of each of its
-demonstrations and numbered pages. Times are processor seconds of the command and its children.
+demonstrations and numbered pages. Times are seconds on the clock.
 """
 
 import json
 import re
-import resource
 import shlex
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -68,13 +68,12 @@ def widened(lines: list[str], factor: int) -> Iterator[str]:
 def seconds_of(job: str, folder: Path) -> float:
     program, _, code = job.partition(" ")
     command = ["from webagent.cli import main; main()", *shlex.split(job)]
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    began = time.perf_counter()
     arguments = [code] if program == "python" else command
     done = subprocess.run([sys.executable, "-c", *arguments], cwd=folder, capture_output=True)
     if done.returncode:
         print(f"{job[:60]}: {(done.stderr + done.stdout).decode()[-300:]}", file=sys.stderr)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return time.perf_counter() - began
 
 
 def main(db: str, *names: str) -> None:

@@ -3,6 +3,7 @@
 import re
 from functools import cache, lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address
+from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -25,10 +26,7 @@ _DESTRUCTIVE_PART = re.compile(
 _COMMAND_AND_OBJECT = re.compile(
     r"/(?:add|move|vote|like|follow|approve|toggle)(?:[_-]to)?/[^/]*\d[^/]*/?$", re.IGNORECASE
 )
-_STATIC_FILE = re.compile(
-    r"\.(?:png|gif|jpe?g|svg|webp|avif|ico|m?js|css|woff2?|[ot]tf|mp[34]|webm|ogg|wav)$",
-    re.IGNORECASE,
-)
+_PROGRAM_SUFFIXES = ("", "action", "asp", "aspx", "cgi", "do", "htm", "html", "json", "jsp", "php")
 
 
 def is_web_url(url: str) -> bool:
@@ -71,6 +69,11 @@ def site_key(url: str) -> str:
         shown = f"[{host}]" if ":" in host else host
         return f"{shown}:{parts.port or DEFAULT_PORTS[parts.scheme]}"
     return _suffix_list()(host).top_domain_under_public_suffix or host
+
+
+def site_of_endpoint(url: str) -> str:
+    """The same, also for a WebSocket's address."""
+    return site_key(re.sub("^ws", "http", url))
 
 
 def host_of(url: str) -> str:
@@ -124,7 +127,8 @@ def looks_destructive(url: str, control: str = "") -> bool:
 
 def is_command_in_disguise(asset_url: str) -> bool:
     """Whether an asset's address is one like `/logout`, rather than a file like `delete.png`."""
-    return looks_destructive(asset_url) and not _STATIC_FILE.search(urlsplit(asset_url).path)
+    suffix = PurePosixPath(urlsplit(asset_url).path).suffix[1:].lower()
+    return suffix in _PROGRAM_SUFFIXES and looks_destructive(asset_url)
 
 
 @cache

@@ -1,6 +1,5 @@
 """The environment: a site in a guarded browser, observed and acted on one step at a time."""
 
-from asyncio import CancelledError
 from collections.abc import Coroutine, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -18,7 +17,7 @@ from envs.frame import ActionFailed, DocumentGone
 from envs.guard import Rules, Turn
 from envs.har import Recorder
 from envs.launch import connect, first_line
-from envs.observation import Observation, Tab, Write
+from envs.observation import Observation, Tab, Write, after_sending
 from envs.observer import Observer, Outcome, View
 from envs.options import BrowserOptions
 from envs.performer import Performer
@@ -47,6 +46,8 @@ class BrowserEnv:
         self, playwright: Playwright, sites: RunningSites, site: Site, options: BrowserOptions
     ) -> None:
         self.site = site
+        self.sent: list[Write] = []
+        """The writes since the last reset, also those of a step that gave no observation."""
         self._playwright = playwright
         self._sites = sites
         self._options = options
@@ -58,7 +59,6 @@ class BrowserEnv:
         self._view = View()
         self._shown: object = None
         self._last_action = Turn()
-        self._cancelled = Turn()
         self._parts_read = 0
         self._last_screenshot = b""
 
@@ -75,6 +75,7 @@ class BrowserEnv:
         self._observer = Observer(window, budget, self.site.finished_selector, place_text)
         self._performer = Performer(window, self._observer, self._options, self._secrets)
         self._view, self._parts_read = View(self.site.url), 0
+        self.sent = []
 
         async def start() -> View:
             if window.tabs:
@@ -126,11 +127,6 @@ class BrowserEnv:
             return await act(tries - 1) if view.outcome.missed and tries > 1 else view
 
         return await self._run(act(), reading=part is not None)
-
-    def sent_unreported(self) -> str:
-        """The writes of a step that was cancelled, which no observation lists. It is told once."""
-        turn, self._cancelled = self._cancelled, Turn()
-        return turn.sent
 
     async def goal(self) -> str | None:
         """The goal, on a site that sets its own."""
@@ -213,8 +209,7 @@ class BrowserEnv:
         except (Error, BrowserFailure) as fault:
             cause = first_line(fault) if isinstance(fault, Error) else str(fault)
             window.failure = cause = self._secrets.redact(cause)
-            sent = window.guard.turn.sent
-            raise BrowserFailure(f"{cause}, after sending {sent}" if sent else cause) from None
+            raise BrowserFailure(after_sending(cause, window.guard.turn.sent)) from None
 
     def _turn_for(self, action: Action) -> Turn:
         if isinstance(action, Dialog):  # what raised the dialog is what causes the write
@@ -233,10 +228,8 @@ class BrowserEnv:
                     await window.refresh_titles()
         except DialogOpened:
             view = replace(before, outcome=Outcome())
-        except CancelledError:
-            self._cancelled = turn
-            raise
         finally:
+            self.sent += turn.sent
             self._last_action = self._last_action if turn.control is None else turn
             window.guard.turn = Turn()
         if turn.approver_error:

@@ -45,8 +45,8 @@ class Turn:
     approver_error: Exception | None = None
 
     @property
-    def sent(self) -> str:
-        return ", ".join(f"{write.method} {write.endpoint}" for write in self.writes if write.sent)
+    def sent(self) -> list[Write]:
+        return [write for write in self.writes if write.sent]
 
 
 class Tabs(Protocol):

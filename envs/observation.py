@@ -1,5 +1,6 @@
 """What an agent sees after each action."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 
@@ -59,6 +60,12 @@ class Write:
     @property
     def request(self) -> str:
         return f"{self.control} wants to send {self.method} {self.endpoint}."
+
+
+def after_sending(cause: str, sent: Sequence[Write]) -> str:
+    """A fault with the writes that got out before it, each named once, lest they be repeated."""
+    requests = ", ".join(f"{write.method} {write.endpoint}" for write in sent)
+    return cause if cause.endswith(requests) else f"{cause}, after sending {requests}"
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,5 @@
 """The workers of a job. They hold no state: each takes an errand and brings back findings."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
@@ -9,9 +8,7 @@ from envs import DEFAULT_SEED, NOT_LOADED, Action, BrowserFailure, Env, Observat
 from explorer.frontier import Lead
 from explorer.kit import Kit
 from webagent.memory.findings import Findings
-from webagent.models.model import Model, ModelFailure, Scorer, Usage
-
-GENTLE_INTERVAL = 0.5
+from webagent.models.model import ModelFailure, Scorer, Usage, require_answer
 
 
 @dataclass(frozen=True)
@@ -85,39 +82,3 @@ class LocalCrew:
             return await errand.run(kit)
         finally:
             self._idle.append(kit)
-
-
-class GentleEnv:
-    """Keeps to two actions a second, for a site that other people are using."""
-
-    def __init__(self, env: Env) -> None:
-        self._env = env
-        self._next_turn = 0.0
-
-    async def reset(self, seed: int = 0) -> Observation:
-        await self._turn()
-        return await self._env.reset(seed)
-
-    async def observe(self) -> Observation:
-        return await self._env.observe()
-
-    async def step(self, action: Action) -> Observation:
-        await self._turn()
-        return await self._env.step(action)
-
-    async def _turn(self) -> None:
-        clock = asyncio.get_running_loop().time
-        await asyncio.sleep(self._next_turn - clock())
-        self._next_turn = clock() + GENTLE_INTERVAL
-
-
-class ModelDown(ModelFailure):
-    """The model answers nothing at all, so every further errand would fail too."""
-
-
-async def require_answer(model: Model) -> None:
-    """Tell a model that is down from one that choked on a single prompt."""
-    try:
-        await model.complete([{"role": "user", "content": "Reply with OK."}])
-    except ModelFailure as failure:
-        raise ModelDown(str(failure)) from failure

@@ -8,11 +8,12 @@ from collections.abc import AsyncGenerator, Iterator
 from dataclasses import replace
 
 from envs import SetupError, SiteUnavailable
-from explorer.crew import Crew, Errand, ModelDown
+from explorer.crew import Crew, Errand
 from explorer.progress import Budget, Progress, news_of
 from explorer.strategies import Strategy
 from webagent.memory.findings import Findings
 from webagent.memory.store import Store
+from webagent.models.model import ModelDown
 
 TICK_SECONDS = 1.0
 FAILURES_IN_A_ROW = 8

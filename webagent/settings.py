@@ -1,6 +1,7 @@
 """The options that the command line, the TUI and Python share."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from random import Random
 from typing import Any, Literal, Self
@@ -8,12 +9,14 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from envs import Action, SetupError, site_key
+from envs.addresses import site_of_endpoint
 from envs.redaction import Secrets
 
 LOCAL_PREFIX = "local:"
 DEFAULT_MODEL = f"{LOCAL_PREFIX}HuggingFaceTB/SmolLM2-360M-Instruct"
 DEFAULT_SITE = "flights"
 MAX_GOAL_CHARACTERS = 10_000
+MAX_WORKERS = 64
 EVALUATION_SEEDS = range(5)
 LEARNING_SEEDS = range(1000, 2**31)
 """Clear of the seeds that evaluations use."""
@@ -122,6 +125,20 @@ class Settings(Options):
     def writes_allowed(self) -> bool:
         """Whether the user has approved a run's writes beforehand."""
         return self.allow_writes or self.disposable_site
+
+    def may_wreck(self, endpoint: str) -> bool:
+        """The word that an agent's own site is a copy says nothing of a suite's other sites."""
+        own = self.url is None or site_of_endpoint(endpoint) == self.site_name
+        return self.disposable_site and own
+
+    def require_no_sign_in_for(self, sites: Iterable[str]) -> None:
+        """A suite offers credentials to each task's site, but these were given for one."""
+        unbound = self.http_auth or any("@" not in entry for entry in self.secrets)
+        if self.url and unbound and (others := sorted(set(sites) - {self.site_name})):
+            raise SetupError(
+                f"this agent's secrets are for {self.site_name}, but the suite also visits "
+                f"{others[0]}; use an agent with no url, or name each secret as NAME@HOST"
+            )
 
     @property
     def secret_names(self) -> tuple[str, ...]:

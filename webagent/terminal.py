@@ -12,6 +12,12 @@ HEADLINES = {
     "limit": ("Not done", "bold yellow"),
     "error": ("Error", "bold red"),
 }
+ENDINGS = {
+    "demos": "The budget of demonstrations is met",
+    "minutes": "The time is up",
+    "tokens": "The budget of tokens is spent",
+    "exhausted": "The site yields nothing more",
+}
 
 
 def printable(text: str, style: str = "") -> Text:

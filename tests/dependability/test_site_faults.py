@@ -125,7 +125,7 @@ async def test_a_run_interrupted_in_mid_step_keeps_a_record_of_what_it_sent(
     finally:
         over.set()
     with closing(Store(Path("demos.db"))) as store:
-        assert store.episodes()[0].answer == f"Interrupted after sending POST {site.url}pay"
+        assert store.episodes()[0].answer == f"Interrupted, after sending POST {site.url}pay"
 
 
 async def test_no_more_tabs_open_than_the_limit(visit, site, monkeypatch):

@@ -117,9 +117,9 @@ async def test_a_start_page_that_reads_by_post_is_asked_about(
 async def test_an_asset_is_no_way_to_sign_out(visit_live, server):
     await visit_live("""<img src="/logout"><img src="/account/delete?x=.png"><script src=/signout></script>
         <link rel=stylesheet href="/remove/3"><video src="/unsubscribe"></video>
-        <img src="/icons/delete.png"><script src="/confirm.js"></script>""")
+        <img src="/icons/delete.png"><script src="/ConfirmDialog.tsx"></script>""")
     asked_for = {each for each in server.requests if "/page" not in each} - {"GET /favicon.ico"}
-    assert asked_for == {"GET /icons/delete.png", "GET /confirm.js"}
+    assert asked_for == {"GET /icons/delete.png", "GET /ConfirmDialog.tsx"}
 
 
 @pytest.mark.parametrize(("answer", "questions"), [(True, 1), ("only reads", 2)])
@@ -245,6 +245,13 @@ async def test_a_secret_is_not_seen_in_parts(visit_live, frame):
     assert "s3c" not in repr(history)
     assert {element.value for element in page.seen.elements} == {"••••"}
     assert (await page.do('type(1, "plain")')).element(1).value == "plain"
+
+
+async def test_a_field_that_filters_keys_takes_a_password_beside_a_frame(visit_live):
+    digits = "return event.which >= 48 && event.which <= 57"
+    page = await visit_live(f"""<input type=password onkeydown="{digits}" onkeypress="{digits}"
+        onkeyup="say(this.value.length + ' digits')"><iframe></iframe>""")
+    assert "7 digits" in (await page.do('type(1, "9081726")')).text
 
 
 async def test_a_password_stays_hidden_when_the_page_shows_it(visit_live):

@@ -195,3 +195,13 @@ async def test_an_agents_disposable_site_is_no_leave_to_write_on_another(notes, 
     del options["screenshots"]
     await Agent(url="http://copy.test", disposable_site=True, **options).evaluate(path)
     assert notes.writes == 0
+
+
+async def test_an_agents_sign_in_is_not_offered_to_a_suites_other_sites(
+    notes, task_file, monkeypatch
+):
+    monkeypatch.setenv("LOGIN", "ada:open sesame")
+    path = task_file({"goal": "Save", "start_url": notes.url, "page_includes": "total"})
+    for sign_in in ({"http_auth": "LOGIN"}, {"secrets": ["LOGIN"]}):
+        with pytest.raises(SetupError, match=r"are for copy\.test"):
+            await Agent(url="http://copy.test", policy="random", **sign_in).evaluate(path)

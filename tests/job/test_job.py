@@ -10,11 +10,12 @@ import pytest
 
 from envs import BrowserFailure, SetupError
 from explorer import strategies
-from explorer.crew import GENTLE_INTERVAL, ModelDown
+from explorer.pacing import GENTLE_INTERVAL
 from explorer.progress import Budget
 from tests.job.town import FORMS, clerk
 from webagent.api.learning import JobOptions, learn
 from webagent.memory.findings import Findings
+from webagent.models.model import ModelDown
 from webagent.settings import Settings
 from webagent.site_map import Place
 

@@ -154,8 +154,7 @@ def test_a_file_that_is_not_our_store_is_refused_and_left_alone(path, sql, cause
     assert path.read_bytes() == before
 
 
-def test_a_short_password_is_hidden_only_where_it_stands_alone():
-    said = "Order 12345 of a1234: pin=1234, next=%3D1234"
-    assert without_passwords(said, episode_typing("1234", "password")) == (
-        "Order 12345 of a1234: pin={{PASSWORD}}, next=%3D{{PASSWORD}}"
-    )
+@pytest.mark.parametrize("before", ["pin=", "密码是", "%3D", "%253D", "\\u003d", "\\n"])
+def test_a_short_password_is_hidden_only_where_it_stands_alone(before):
+    hidden = without_passwords(f"12345 a1234 {before}1234", episode_typing("1234", "password"))
+    assert hidden == f"12345 a1234 {before}{{{{PASSWORD}}}}"

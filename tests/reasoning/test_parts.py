@@ -174,8 +174,7 @@ async def test_overlapping_workers_share_one_rate(chat_server, monkeypatch):
     monkeypatch.setattr(rate, "sleep", sleep)
     chat_server.script("Hello")
     async with aclosing(ServedModel("scripted", chat_server.url, 1000)) as model:
-        limit = rate.RateLimit(calls_per_minute=1)
-        workers = [rate.RateLimited(model, limit) for _ in range(3)]
+        workers = [rate.RateLimited(model, calls_per_minute=1)] * 3
         await asyncio.gather(*(w.complete([{"role": "user", "content": "Hi"}]) for w in workers))
     assert (waits, model.usage.calls) == ([0, 1, 2], 3)
 

@@ -6,7 +6,6 @@ from urllib.request import urlopen
 import pytest
 
 from envs.env import SetupError
-from envs.sites import catalog
 from envs.sites.catalog import start_site
 from envs.sites.serving import serve_folder
 
@@ -58,6 +57,6 @@ def test_an_unknown_site_lists_the_known_ones(name):
 
 
 def test_a_missing_extra_names_the_install_command(monkeypatch):
-    monkeypatch.setattr(catalog, "find_spec", lambda module: None)
+    monkeypatch.setattr("envs.extras.find_spec", lambda module: None)
     with pytest.raises(SetupError, match=r"pip install '\.\[sites\]'"):
         start_site("shop")

@@ -82,4 +82,6 @@ def test_a_live_site_is_not_practised_on():
     Path("tasks.json").write_text(json.dumps([task]))
     with pytest.raises(SetupError, match="--disposable-site"):
         Agent().practice_sync("tasks.json")
+    with pytest.raises(SetupError, match="--disposable-site"):
+        Agent(url="http://copy.test", disposable_site=True).practice_sync("tasks.json")
     assert not Path("demos.db").exists()

@@ -251,6 +251,8 @@ class Agent:
     async def _learn(self, options: learning.JobOptions) -> AsyncGenerator[Progress]:
         # The workers' settings cross processes, and an approval for a goal is none for learning.
         rig = self._rig.changed(actions=(), allow_writes=False)
+        if options.scheduler and (rig.model or rig.site):
+            raise SetupError("a model or site of your own cannot be sent to a cluster's workers")
         async with AsyncExitStack() as stack:
             enter, model, env = stack.enter_async_context, rig.model, None
             if rig.settings.embedded and not options.scheduler:

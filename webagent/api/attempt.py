@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from envs import Check, SetupError
+from envs.observation import after_sending
 from relabeler.relabeler import Verdict
 from webagent.api.answers import read_answer
 from webagent.api.events import Event, Result, Started
@@ -47,7 +48,7 @@ class Attempt:
         policy = Steered(self.rig.choose_policy(self.model, memory, session.seed), self.steering)
         env, check = self.rig.equip(session.browser), None
         episode = Episode(goal, await env.observe(), earlier=tuple(session.earlier))
-        session.fresh = False
+        session.fresh, sent_before = False, len(session.browser.sent)
         yield Started(goal, episode.start, tuple(memory.examples(goal, episode.start)))
         try:
             async for longer in run_episode(
@@ -65,8 +66,9 @@ class Attempt:
             raise type(error)(episode.answer) from error
         finally:  # an interrupted run may have changed the site, so it is stored too
             session.lost = episode.failure is not None
-            if sent := session.browser.sent_unreported():
-                episode = replace(episode, failure=f"Interrupted after sending {sent}")
+            if unseen := session.browser.sent[sent_before + len(episode.sent) :]:
+                failure = after_sending(episode.failure or "Interrupted", unseen)
+                episode = replace(episode, failure=failure)
             session.earlier.append((episode.goal, episode.answer))
             with _telling_outcome(episode):
                 number = session.store.add_episode(site, episode, name, check, self._learns)

@@ -4,13 +4,13 @@ import asyncio
 import os
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
 from envs import BrowserFailure, SetupError, open_site
 from envs.chromium import INSTALL_COMMAND, find_chromium
-from webagent.api.parts import MODEL_FILES, open_model
+from envs.extras import EXTRAS, has_extra
+from webagent.api.parts import MODEL_FILES, open_model, require_embedded_model
 from webagent.evaluation.frozen import frozen_store
 from webagent.models.encoder import ENCODER, WEIGHTS
 from webagent.models.hub import missing_weights
@@ -21,8 +21,6 @@ State = Literal["ok", "note", "problem"]
 Report = tuple[State, str]
 
 PATIENCE_SECONDS = 60
-EXTRAS = {"miniwob": "miniwob", "sites": "oscar", "mcp": "mcp", "cluster": "distributed"}
-"""Each with a module that it installs."""
 
 
 @dataclass(frozen=True)
@@ -67,11 +65,7 @@ async def _model(settings: Settings) -> Report:
         async with open_model(settings) as model:
             await model.complete([{"role": "user", "content": "Reply with one word: ready"}])
         return "ok", f"{settings.model} answered"
-    if not (find_spec("torch") and find_spec("transformers")):
-        return "problem", (
-            "the embedded model needs torch; run pip install '.[local]' in the checkout, "
-            "or name a served model with --model"
-        )
+    require_embedded_model()
     return _presence(settings.model.removeprefix(LOCAL_PREFIX), MODEL_FILES)
 
 
@@ -107,6 +101,6 @@ async def _store(settings: Settings) -> Report:
 
 
 async def _extras(settings: Settings) -> Report:
-    if missing := ",".join(extra for extra, module in EXTRAS.items() if not find_spec(module)):
+    if missing := ",".join(extra for extra in EXTRAS if not has_extra(extra)):
         return "note", f"some are not installed; if you need them, run pip install '.[{missing}]'"
     return "ok", ", ".join(EXTRAS)

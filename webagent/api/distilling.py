@@ -5,12 +5,12 @@ import time
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from envs import SetupError, Stop
 from webagent.api.parts import MODEL_FILES
+from webagent.api.students import require_torch
 from webagent.api.training import TrainingOptions, TrainingReport, Watcher, existing_store
 from webagent.api.training_rows import training_rows
 from webagent.memory.store import Store
@@ -63,8 +63,7 @@ async def distil(
 def _check(settings: Settings, out: Path, overwrites: bool) -> None:
     if not settings.embedded:
         raise SetupError("only a local: model can be tuned here; for others, see `demos export`")
-    if not all(map(find_spec, ("torch", "transformers", "peft"))):
-        raise SetupError("tuning needs peft: run pip install '.[local]' in webagent's checkout")
+    require_torch("tuning")
     if out.is_file() or not out.parent.is_dir():
         raise SetupError(f"cannot write {out}; name a folder in one that exists")
     if out.exists() and any(out.iterdir()) and not overwrites:

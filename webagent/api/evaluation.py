@@ -2,16 +2,15 @@
 
 import json
 import os
-import re
 import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
 from importlib.metadata import version
-from typing import Any
+from typing import Any, Literal
 
-from envs import BrowserEnv, SetupError, Site, Write, open_site, site_key
-from envs.addresses import endpoint_of
+from envs import BrowserEnv, SetupError, Site, Write, open_site
+from envs.addresses import endpoint_of, site_of_endpoint
 from envs.files import write_privately
 from webagent.api.parts import browser_options
 from webagent.api.rig import Rig
@@ -66,6 +65,8 @@ async def evaluate_rig(
     began = time.monotonic()
     plan = Plan.checked(suite=os.fspath(suite), **options)
     loaded = plan.load_suite()
+    if loaded.live:
+        rig.settings.require_no_sign_in_for(loaded.sites)
     if loaded.max_steps and "max_steps" not in rig.settings.model_fields_set:
         rig = rig.changed(max_steps=loaded.max_steps)
     with frozen_store(rig.settings.db) as store:
@@ -95,7 +96,7 @@ class _Evaluation:
 
     def setup(self) -> Setup:
         suite, settings, rig = self._suite, self._settings, self._rig
-        sites = [site for task in suite.tasks for site in task.label.sites]
+        sites = suite.sites
         if self._known and settings.other_sites:
             sites = self._known.sites()
         return {
@@ -175,11 +176,9 @@ class _Evaluation:
         options = browser_options(self._settings) | {"record_traffic": self._suite.records_traffic}
         return open_site(site, seed=seed, approve_write=self._approve, **options)
 
-    async def _approve(self, write: Write) -> bool:
+    async def _approve(self, write: Write) -> bool | Literal["only reads"]:
         """Nobody is asked: a write is sent only if the user has allowed it beforehand."""
-        settings, site = self._settings, site_key(re.sub("^ws", "http", write.endpoint))
-        # An agent's word that its own site is a copy says nothing of a suite's other sites.
-        disposable = settings.disposable_site and (not settings.url or site == settings.site_name)
-        if settings.allow_writes or disposable:
+        if self._settings.allow_writes or self._settings.may_wreck(write.endpoint):
             return True
-        return self._store is not None and self._store.only_reads(site, write)
+        site = site_of_endpoint(write.endpoint)
+        return "only reads" if self._store and self._store.only_reads(site, write) else False

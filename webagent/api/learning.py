@@ -15,22 +15,23 @@ from random import Random
 from pydantic import ConfigDict, Field
 
 from envs import Env, SetupError, Write, WriteApprover
-from explorer.crew import Crew, GentleEnv, LocalCrew
+from envs.extras import require_extra
+from explorer.crew import Crew, LocalCrew
 from explorer.frontier import Frontier
 from explorer.job import Job
 from explorer.kit import Kit
+from explorer.pacing import GentleEnv
 from explorer.progress import Budget, Progress
 from explorer.strategies import Strategy, StrategyName
 from webagent.api.approval import WriteGate
 from webagent.api.parts import choose_kit, open_env, open_model
 from webagent.memory.store import Store
 from webagent.models.model import Model
-from webagent.models.rate import RateLimit, RateLimited
-from webagent.settings import Options, Settings, learning_seed
+from webagent.models.rate import RateLimited
+from webagent.settings import MAX_WORKERS, Options, Settings, learning_seed
 
 DEFAULT_MINUTES = 5
 DEFAULT_WORKERS = 2
-MAX_WORKERS = 64
 
 
 class JobOptions(Options):
@@ -88,6 +89,8 @@ async def learn(
 
 
 def _check(settings: Settings, options: JobOptions) -> None:
+    if options.scheduler:
+        require_extra("cluster", "--scheduler")
     several = options.scheduler or (options.workers or 1) > 1
     if several and not settings.writable:
         raise SetupError(
@@ -143,7 +146,7 @@ async def _open_kits(
             model = await stack.enter_async_context(open_model(settings))
         envs = [env] if env else [await browser() for _ in range(count)]
         model = model or await stack.enter_async_context(open_model(settings))
-        paced = RateLimited(model, RateLimit(rate)) if rate else model
+        paced = RateLimited(model, rate) if rate else model
         yield [
             choose_kit(settings, paced, each if settings.writable else GentleEnv(each))
             for each in envs

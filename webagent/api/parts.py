@@ -1,20 +1,18 @@
 """The model, browser, policy and refiner that a set of options calls for."""
 
 import asyncio
-import os
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from datetime import date
 from functools import partial
-from importlib.util import find_spec
 from typing import Any
 
-from envs import BrowserEnv, Env, SetupError, open_page, open_site
+from envs import BrowserEnv, Env, open_page, open_site
 from envs.options import WriteApprover
 from explorer.kit import Kit
 from relabeler.grounded import GroundedRelabeler
 from relabeler.prompted import PromptedRelabeler
-from webagent.api.students import lone_student, wary_student
+from webagent.api.students import lone_student, require_torch, wary_student
 from webagent.memory.retrieval import SiteMemory
 from webagent.models.hub import model_folder
 from webagent.models.model import Model, Scorer
@@ -37,20 +35,18 @@ UNPROMPTED_BUDGET = 16_000
 MODEL_FILES = ["*.json", "*.safetensors", "*.jinja", "*.model", "merges.txt"]
 
 
+def require_embedded_model() -> None:
+    require_torch("the embedded model", "name a served model with --model and --base-url")
+
+
 def load_model(settings: Settings) -> Model:
     """Slow for an embedded model, which may have to be downloaded: call it in a thread."""
     if not settings.embedded:
         from webagent.models.served import ServedModel
 
         return ServedModel(settings.model, settings.base_url, settings.max_tokens)
-    if not (find_spec("torch") and find_spec("transformers")):
-        raise SetupError(
-            "the embedded model needs torch: run pip install '.[local]' in webagent's checkout, "
-            "or name a served model with --model and --base-url"
-        )
+    require_embedded_model()
     folder = model_folder(settings.model.removeprefix(LOCAL_PREFIX), MODEL_FILES)
-    # Threads that spin while they wait take the cores from the browser, and from each other.
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     from webagent.models.local import LocalModel
 
     return LocalModel(settings.model, folder)
@@ -130,7 +126,8 @@ def choose_policy(
 
 
 def choose_kit(settings: Settings, model: Model, env: Env) -> Kit:
-    kinds, unaided = Kinds(), settings.model_copy(update={"planning": False, "samples": 1})
+    plain = {"planning": False, "samples": 1, "answer_schema": None, "actions": ()}
+    kinds, unaided = Kinds(), settings.model_copy(update=plain)
     prompted = partial(prompted_policy, model, SiteMemory(None, [], learns=False), unaided)
     if isinstance(model, Scorer):
         return Kit(env, model, GroundedRelabeler(model, kinds), prompted, kinds)

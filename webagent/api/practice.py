@@ -18,10 +18,10 @@ from explorer.practice.schedule import Point, Schedule
 from webagent.api.parts import browser_options
 from webagent.api.students import require_torch
 from webagent.api.training import SAVE_SECONDS, TrainingOptions, open_trainer
-from webagent.evaluation.plan import MAX_WORKERS, Plan
+from webagent.evaluation.plan import Plan
 from webagent.evaluation.suites.suite import Suite
 from webagent.memory.store import Store
-from webagent.settings import Settings
+from webagent.settings import MAX_WORKERS, Settings
 
 if TYPE_CHECKING:
     from webagent.training.corpus import Practised
@@ -98,7 +98,7 @@ async def practise(
         return open_site(site, seed=seed, approve_write=approve, **seeing)
 
     async def approve(write: Write) -> bool:
-        return settings.disposable_site
+        return settings.may_wreck(write.endpoint)
 
     with (
         closing(Store(settings.db)) as store,
@@ -132,10 +132,13 @@ def _suite(settings: Settings, name: str, options: PracticeOptions) -> Suite:
     """Of `sites` only the development split, so that the test split stays unseen."""
     split = "dev" if name == "sites" else None
     suite = Plan.checked(suite=name, tasks=options.tasks, split=split).load_suite()
-    if suite.live and not settings.disposable_site:
+    if not suite.live:
+        return suite
+    settings.require_no_sign_in_for(suite.sites)
+    if not settings.disposable_site or (settings.url and {*suite.sites} != {settings.site_name}):
         raise SetupError(
             "practice tries actions at random, so a task file's sites must be copies whose data "
-            "may be wrecked; if they are, add --disposable-site"
+            "may be wrecked; if they are, add --disposable-site (to an Agent with no url)"
         )
     return suite
 

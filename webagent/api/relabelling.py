@@ -9,16 +9,16 @@ from functools import partial
 from itertools import islice
 
 from envs import SetupError
-from explorer.crew import require_answer
 from explorer.hindsight import reconsider, stretches_of
 from explorer.progress import news_of
 from relabeler.prompted import PromptedRelabeler
 from relabeler.rationales import rationales
 from webagent.api.parts import open_model
+from webagent.api.training import existing_store
 from webagent.memory.findings import Demonstration, Findings
 from webagent.memory.store import DUPLICATE, Store
-from webagent.models.model import Model, ModelFailure
-from webagent.models.rate import RateLimit, RateLimited
+from webagent.models.model import Model, ModelFailure, require_answer
+from webagent.models.rate import RateLimited
 from webagent.routines.trace import KindOf
 from webagent.settings import DEFAULT_MODEL, Settings
 
@@ -48,15 +48,13 @@ async def relabel(
         raise SetupError("the embedded model cannot write these; name a better one with --model")
     if rate is not None and not rate > 0:
         raise SetupError("--rate must be above zero")
-    if not settings.db.exists():
-        raise SetupError(f"there is no store at {settings.db}; `webagent learn` makes one")
-    with closing(Store(settings.db)) as store:
+    with closing(existing_store(settings)) as store:
         store.require_writable()
         sites = [site] if site else store.sites()
         if site and site not in store.sites():
             raise SetupError(f"{settings.db} holds nothing of the site {site!r}")
         async with open_model(settings) as unpaced:
-            model = RateLimited(unpaced, RateLimit(rate)) if rate else unpaced
+            model = RateLimited(unpaced, rate) if rate else unpaced
             find = _unexplained if explain else _unrelabelled
             pieces = [piece for each in sites for piece in find(store, each, model)]
             yield (total := Report(Counter(), left=len(pieces)))

@@ -2,11 +2,11 @@
 
 import os
 from functools import lru_cache
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from envs import SetupError
+from envs.extras import has_extra, require_extra
 from webagent.policies.policy import Policy
 from webagent.settings import Settings
 
@@ -14,15 +14,8 @@ if TYPE_CHECKING:
     from webagent.student.weights import Student
 
 
-def has_torch() -> bool:
-    return all(map(find_spec, ("torch", "onnx", "safetensors")))
-
-
-def require_torch() -> None:
-    if not has_torch():
-        raise SetupError(
-            "the student needs torch: run pip install '.[local]' in webagent's checkout"
-        )
+def require_torch(user: str = "the student", otherwise: str = "") -> None:
+    require_extra("local", user, otherwise)
     # Threads that spin while they wait take the cores from the browser.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
@@ -39,7 +32,7 @@ def trained_student(settings: Settings) -> Student:
 def student_in_use(settings: Settings) -> Student | None:
     """The one that the policy may call on: `auto` does so only if there is one."""
     wanted = settings.policy == "auto" and settings.memory and not settings.answer_schema
-    present = settings.student or (settings.student_weights.is_file() and has_torch())
+    present = settings.student or (settings.student_weights.is_file() and has_extra("local"))
     return (
         trained_student(settings) if settings.policy == "student" or (wanted and present) else None
     )

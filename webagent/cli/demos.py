@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from webagent.cli.options import STORE, AsJson, Options, with_options
+from webagent.cli.options import STORE, AsJson, Given, with_options
 
 if TYPE_CHECKING:
     from webagent.memory.store import Store
@@ -40,7 +40,7 @@ class Format(StrEnum):
 @app.command("list")
 @with_options(STORE)
 def list_all(
-    options: Options,
+    options: Given,
     site: Site = None,
     limit: Limit = 100,
     offset: Offset = 0,
@@ -60,7 +60,7 @@ def list_all(
 @app.command()
 @with_options(STORE)
 def show(
-    options: Options,
+    options: Given,
     number: Annotated[int, typer.Argument(help="As `demos list` gives it.")],
     as_json: AsJson = False,
 ) -> None:
@@ -82,7 +82,7 @@ def show(
 @app.command()
 @with_options(STORE)
 def search(
-    options: Options,
+    options: Given,
     words: Annotated[list[str], typer.Argument(help="A goal, or a few words.")],
     site: Site = None,
     limit: Annotated[int, typer.Option(min=1, max=1000, help="How many.", metavar="N")] = 10,
@@ -105,7 +105,7 @@ def search(
 @app.command()
 @with_options(STORE)
 def delete(
-    options: Options,
+    options: Given,
     numbers: Annotated[list[int], typer.Argument(help="As `demos list` gives them.")],
     undo: Annotated[bool, typer.Option("--undo", help="Bring them back.")] = False,
     as_json: AsJson = False,
@@ -120,7 +120,7 @@ def delete(
 
 @app.command()
 @with_options(STORE)
-def stats(options: Options, site: Site = None, as_json: AsJson = False) -> None:
+def stats(options: Given, site: Site = None, as_json: AsJson = False) -> None:
     """Count what has been learnt of each site."""
     with _opened(options, site) as (store, site):
         details = {each: _figures(store, each) for each in ([site] if site else store.sites())}
@@ -137,7 +137,7 @@ def stats(options: Options, site: Site = None, as_json: AsJson = False) -> None:
 
 @app.command("map")
 @with_options(STORE)
-def draw_map(options: Options, site: Site = None, as_json: AsJson = False) -> None:
+def draw_map(options: Given, site: Site = None, as_json: AsJson = False) -> None:
     """Draw the kinds of page, their controls, and what each did when it was tried."""
     from rich.console import Console
 
@@ -157,7 +157,7 @@ def draw_map(options: Options, site: Site = None, as_json: AsJson = False) -> No
 @app.command()
 @with_options(STORE)
 def rejections(
-    options: Options,
+    options: Given,
     site: Site = None,
     limit: Limit = 20,
     offset: Offset = 0,
@@ -177,7 +177,7 @@ def rejections(
 
 @app.command()
 @with_options(STORE)
-def routines(options: Options, site: Site = None, as_json: AsJson = False) -> None:
+def routines(options: Given, site: Site = None, as_json: AsJson = False) -> None:
     """List the routines, with their parameters and how their replays went."""
     with _opened(options, site) as (store, site):
         records = store.routine_records(site)
@@ -194,7 +194,7 @@ def routines(options: Options, site: Site = None, as_json: AsJson = False) -> No
 @app.command()
 @with_options(STORE)
 def export(
-    options: Options,
+    options: Given,
     output: Annotated[
         Path | None,
         typer.Argument(help="By default standard output. For playwright, a folder."),
@@ -234,7 +234,7 @@ def export(
 @app.command("import")
 @with_options(STORE)
 def import_file(
-    options: Options,
+    options: Given,
     file: Annotated[Path, typer.Argument(help="What `demos export` wrote.")],
     as_json: AsJson = False,
 ) -> None:
@@ -253,7 +253,7 @@ def import_file(
 
 
 @contextmanager
-def _opened(options: Options, site: str | None = None) -> Iterator[tuple[Store, str | None]]:
+def _opened(options: Given, site: str | None = None) -> Iterator[tuple[Store, str | None]]:
     """The store, and its name for the site. Looking at a missing store does not create it."""
     from tempfile import TemporaryDirectory
 

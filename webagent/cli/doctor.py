@@ -2,13 +2,13 @@
 
 import typer
 
-from webagent.cli.options import BROWSER, MODEL, STORE, AsJson, Options, with_options
+from webagent.cli.options import BROWSER, MODEL, STORE, AsJson, Given, with_options
 
 MARKS = {"ok": "green", "note": "yellow", "problem": "bold red"}
 
 
 @with_options(STORE | MODEL | BROWSER)
-def doctor(options: Options, as_json: AsJson = False) -> None:
+def doctor(options: Given, as_json: AsJson = False) -> None:
     """Check the browser, the model and the store, changing nothing."""
     import asyncio
     import json

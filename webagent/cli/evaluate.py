@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from webagent.cli.options import RUNNING, AsJson, Options, option, with_options
+from webagent.cli.options import RUNNING, AsJson, Given, option, with_options
 
 NOT_FOR_SUITES = ("site", "url", "seed", "frozen_memory")
 INTERRUPTED = 130
@@ -13,7 +13,7 @@ INTERRUPTED = 130
 
 @with_options({name: each for name, each in RUNNING.items() if name not in NOT_FOR_SUITES})
 def evaluate(
-    options: Options,
+    options: Given,
     suite: Annotated[str, typer.Argument(help="miniwob, sites, or a task file.")],
     tasks: Annotated[
         list[str] | None, option("--tasks", "Only the tasks whose ids match.", "GLOB")

@@ -9,7 +9,7 @@ from webagent.cli.options import (
     SITE,
     STORE,
     AsJson,
-    Options,
+    Given,
     option,
     with_options,
 )
@@ -18,12 +18,6 @@ if TYPE_CHECKING:
     from explorer.progress import Progress
 
 REASONS_SHOWN = 5
-ENDINGS = {
-    "demos": "The budget of demonstrations is met",
-    "minutes": "The time is up",
-    "tokens": "The budget of tokens is spent",
-    "exhausted": "The site yields nothing more",
-}
 
 
 Rate = Annotated[float | None, option("--rate", "The most calls a minute to a served model.", "N")]
@@ -31,7 +25,7 @@ Rate = Annotated[float | None, option("--rate", "The most calls a minute to a se
 
 @with_options(SITE | STORE | MODEL | BROWSER | ACCESS)
 def learn(
-    options: Options,
+    options: Given,
     demos: Annotated[int | None, option("--demos", "Stop once this many are kept.", "N")] = None,
     minutes: Annotated[
         float | None,
@@ -61,6 +55,7 @@ def learn(
     from webagent.cli.display import Display
     from webagent.memory.store import Store
     from webagent.settings import Settings
+    from webagent.terminal import ENDINGS
 
     settings, display = Settings.checked(**options), Display(stderr=as_json)
     job = learning.JobOptions.checked(

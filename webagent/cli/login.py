@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Annotated
 
-from webagent.cli.options import BROWSER, Options, option, with_options
+from webagent.cli.options import BROWSER, Given, option, with_options
 
 
 @with_options({"browser": BROWSER["browser"]})
 def login(
-    options: Options,
+    options: Given,
     url: Annotated[str, option("--url", "The page to sign in on.", "URL")],
     storage_state: Annotated[
         Path, option("--storage-state", "Where to save it; sign-in.json by default.", "FILE")

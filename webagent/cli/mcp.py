@@ -1,18 +1,16 @@
 """`webagent mcp`."""
 
-from webagent.cli.options import RUNNING, Options, with_options
+from webagent.cli.options import RUNNING, Given, with_options
 
 
 @with_options(RUNNING)
-def mcp(options: Options) -> None:
+def mcp(options: Given) -> None:
     """Offer the browser, goals and routines to an MCP client."""
     import asyncio
-    from importlib.util import find_spec
 
-    from envs import SetupError
+    from envs.extras import require_extra
 
-    if not find_spec("mcp"):
-        raise SetupError("the MCP server needs an extra: pip install '.[mcp]' in the checkout")
+    require_extra("mcp", "the MCP server")
     from webagent.api import Agent
     from webagent.mcp.server import serve
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any, get_args
 import typer
 
 Command = Callable[..., None]
-Options = dict[str, Any]
+Given = dict[str, Any]
 """The settings that the user gave, as keyword arguments for `Agent`."""
 
 

@@ -12,7 +12,7 @@ from webagent.cli.options import (
     STORE,
     STUDENT,
     AsJson,
-    Options,
+    Given,
     option,
     with_options,
 )
@@ -29,7 +29,7 @@ SIGN_IN = {name: ACCESS[name] for name in ("storage_state", "http_auth", "secret
 
 @with_options(STORE | STUDENT | OWN | BROWSER | SIGN_IN)
 def practice(
-    options: Options,
+    options: Given,
     suite: Annotated[str, typer.Argument(help="miniwob, sites, or a task file.")],
     minutes: Annotated[
         float | None, option("--minutes", "Practise for this long; 10 by default.", "M")

@@ -5,12 +5,12 @@ from typing import Annotated
 import typer
 
 from webagent.cli.learn import Rate
-from webagent.cli.options import MODEL, STORE, AsJson, Options, option, with_options
+from webagent.cli.options import MODEL, STORE, AsJson, Given, option, with_options
 
 
 @with_options(STORE | MODEL)
 def relabel(
-    options: Options,
+    options: Given,
     site: Annotated[
         str | None, typer.Option(metavar="NAME", help="Only this site, as `demos stats` names it.")
     ] = None,

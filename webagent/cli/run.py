@@ -6,14 +6,14 @@ from typing import Annotated, Any
 
 import typer
 
-from webagent.cli.options import RUNNING, AsJson, Options, option, with_options
+from webagent.cli.options import RUNNING, AsJson, Given, option, with_options
 
 EXIT_STATUS = {"done": 0, "needs_user": 3}
 
 
 @with_options(RUNNING)
 def run(
-    options: Options,
+    options: Given,
     goal: Annotated[str | None, option("--goal", "What to do.", "TEXT")] = None,
     answer_schema: Annotated[
         Path | None, option("--answer-schema", "A JSON schema that the answer must fit.", "FILE")

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from webagent.cli.options import MODEL, STORE, STUDENT, AsJson, Options, option, with_options
+from webagent.cli.options import MODEL, STORE, STUDENT, AsJson, Given, option, with_options
 
 if TYPE_CHECKING:
     from webagent.api.training import TrainingReport
@@ -16,7 +16,7 @@ Seed = Annotated[int | None, option("--seed", "Seeds the weights and what is dra
 
 @with_options(STORE | STUDENT | {"model": MODEL["model"]})
 def train(
-    options: Options,
+    options: Given,
     minutes: Annotated[
         float | None, option("--minutes", "Train for at most this long; 5 by default.", "M")
     ] = None,

@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
-from webagent.cli.options import RUNNING, Options, with_options
+from webagent.cli.options import RUNNING, Given, with_options
 
 
 @with_options(RUNNING)
 def tui(
-    options: Options,
+    options: Given,
     goal: Annotated[
         str | None,
         typer.Option(help="Start on this at once.", envvar="WEBAGENT_GOAL", show_envvar=False),

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from envs import SetupError
 from webagent.evaluation.suites.suite import digest
-from webagent.memory.database import connect
+from webagent.memory.database import connect, unchanged_meanwhile
 from webagent.memory.store import Store
 
 
@@ -21,7 +21,11 @@ def frozen_store(path: Path) -> Iterator[Store | None]:
     with TemporaryDirectory() as folder:
         copy = Path(folder, path.name)
         try:
-            with closing(connect(path)) as source, closing(sqlite3.connect(copy)) as target:
+            with (
+                unchanged_meanwhile(path),
+                closing(connect(path)) as source,
+                closing(sqlite3.connect(copy)) as target,
+            ):
                 source.backup(target)
             store = Store(copy)
         except sqlite3.Error as error:

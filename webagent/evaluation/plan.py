@@ -11,9 +11,8 @@ from envs import SetupError
 from webagent.evaluation.suites.bundled import miniwob_suite, sites_suite
 from webagent.evaluation.suites.suite import Suite
 from webagent.evaluation.suites.task_file import file_suite
-from webagent.settings import Options
+from webagent.settings import MAX_WORKERS, Options
 
-MAX_WORKERS = 64
 MAX_EPISODES = 100_000
 
 

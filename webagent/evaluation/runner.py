@@ -27,7 +27,7 @@ ERRORS_IN_A_ROW = 10
 LONGEST_BATCH = 5
 CLAIMS: dict[type, Claim] = {Stop: "done", GiveUp: "infeasible"}
 
-PolicyFactory = Callable[[Label, int, Model | None], Policy]
+PolicyForTask = Callable[[Label, int, Model | None], Policy]
 """Makes the policy for one episode from its task's label, its seed and the model."""
 
 
@@ -66,7 +66,7 @@ class _Play:
 class Runner:
     open_env: EnvFactory
     equip: Callable[[BrowserEnv], Env]
-    make_policy: PolicyFactory
+    make_policy: PolicyForTask
     model: SharedModel | None
     folder: RunFolder
     max_steps: int

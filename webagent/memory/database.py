@@ -72,12 +72,13 @@ class Database:
 
     @contextmanager
     def _transaction(self, engine: Engine) -> Iterator[Session]:
-        unguarded = _is_read_without_locks(self.path) and self.path.stat().st_mtime_ns
         try:
-            with Session(engine, expire_on_commit=False) as session, session.begin():
+            with (
+                unchanged_meanwhile(self.path),
+                Session(engine, expire_on_commit=False) as session,
+                session.begin(),
+            ):
                 yield session
-            if unguarded and unguarded != self.path.stat().st_mtime_ns:
-                raise self._unusable("its owner wrote to it while it was being read; try again")
         except DBAPIError as error:
             raise self._unusable(error.orig) from error
         except (ValidationError, json.JSONDecodeError, lzma.LZMAError) as error:
@@ -138,6 +139,17 @@ def connect(path: Path) -> sqlite3.Connection:
     )
     connection.execute("PRAGMA foreign_keys = ON")
     return connection
+
+
+@contextmanager
+def unchanged_meanwhile(path: Path) -> Iterator[None]:
+    """What is read without locks is torn, and may look damaged, if the store's owner writes."""
+    written = _is_read_without_locks(path) and path.stat().st_mtime_ns
+    try:
+        yield
+    finally:
+        if written and written != path.stat().st_mtime_ns:
+            raise SetupError(f"{path} was written to while it was being read; try again")
 
 
 def _is_read_without_locks(path: Path) -> bool:

@@ -19,6 +19,7 @@ NOT_TEXT = ("role", "input_type", "direction", "kind", "outcome")
 
 _EPISODE, _STEP = TypeAdapter(Episode), TypeAdapter(Step)
 _NO_PICTURE = {"picture"}
+_AFTER_AN_ESCAPE = r"(?<=%..)|(?<=%25..)|(?<=%2525..)|(?<=\\[nrt])|(?<=\\u....)"
 
 
 def as_data(episode: Episode) -> dict[str, Any]:
@@ -100,7 +101,7 @@ def _pattern(password: str) -> re.Pattern[str]:
     """A short one counts only as a word of its own, or 1234 would spoil an order's 12345."""
     pattern = any_spelling(password)
     if len(password) < SHORTEST_PASSWORD:
-        pattern = rf"(?:(?<![^\W_])|(?<=%\w\w)|(?<=\\[nrt])){pattern}(?![^\W_])"
+        pattern = rf"(?:(?<![a-zA-Z0-9])|{_AFTER_AN_ESCAPE}){pattern}(?![a-zA-Z0-9])"
     return re.compile(pattern)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -16,10 +17,16 @@ SYNONYM, CLOSE, RELATED, FAINTLY_RELATED = 0.65, 0.55, 0.42, 0.3
 """Grades of likeness, from meaning the same down to perhaps being on the same subject."""
 
 Vector = NDArray[np.float32]
+_LOADING = Lock()
+
+
+def load_encoder() -> tuple[Any, Any]:
+    with _LOADING:
+        return _load()
 
 
 @cache
-def load_encoder() -> tuple[Any, Any]:
+def _load() -> tuple[Any, Any]:
     import onnxruntime
     from tokenizers import Tokenizer
 

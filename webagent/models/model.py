@@ -55,3 +55,15 @@ class Scorer(Model, Protocol):
 
     async def score(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         """The log probability of each pair's second text following its first, in one call."""
+
+
+class ModelDown(ModelFailure):
+    """The model answers nothing at all, so every further errand would fail too."""
+
+
+async def require_answer(model: Model) -> None:
+    """Tell a model that is down from one that choked on a single prompt."""
+    try:
+        await model.complete([{"role": "user", "content": "Reply with OK."}])
+    except ModelFailure as failure:
+        raise ModelDown(str(failure)) from failure

@@ -48,7 +48,7 @@ class Corpus:
     ) -> None:
         """Without `rewards`, practice is left out."""
         self._store, self._replay, self._schooling = store, replay, schooling
-        self._random = Random(0)
+        self._random = Random(schooling.updates)
         explored = store.episodes(origin="explore", limit=MOST_EXPLORED)
         practised = store.episodes(origin="practice") if rewards else []
         self._unread: list[Callable[[], None]] = [

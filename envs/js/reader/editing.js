@@ -108,13 +108,18 @@ async function enterByScript(text, byKey) {
   for (const key of byKey ? text : [text]) {
     const focused = focusedElement();
     receiver = focused && isTypable(focused) ? focused : receiver;
-    const announce = (type) =>
-      !byKey ||
-      receiver.dispatchEvent(new KeyboardEvent(type, { key, bubbles: true, cancelable: true }));
+    const announce = (type, keyCode, charCode = 0) => {
+      const event = { key, keyCode, charCode, bubbles: true, cancelable: true, composed: true };
+      return !byKey || receiver.dispatchEvent(new KeyboardEvent(type, event));
+    };
+    const code = key.codePointAt(0);
+    const keyCode = /[a-z\d ]/i.test(key) ? key.toUpperCase().codePointAt(0) : 0;
     receiver.focus({ preventScroll: true });
     noteEdited();
-    if (announce("keydown")) document.execCommand("insertText", false, key);
-    announce("keyup");
+    if (announce("keydown", keyCode) && announce("keypress", code, code)) {
+      document.execCommand("insertText", false, key);
+    }
+    announce("keyup", keyCode);
     await nextTask();
   }
 }

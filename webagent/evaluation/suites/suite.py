@@ -64,6 +64,10 @@ class Suite:
     live: bool = False
     records_traffic: bool = False
 
+    @property
+    def sites(self) -> list[str]:
+        return [site for task in self.tasks for site in task.label.sites]
+
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:8]

@@ -66,7 +66,8 @@ class DemonstrationsScreen(Catalogue["DemonstrationRow"]):
             hint = "The instruction that its steps carry out:"
             dialog = TextDialog(f"Demonstration {row.id}", hint, row.instruction)
             if (words := await self.app.push_screen_wait(dialog)) and words != row.instruction:
-                await self._change(lambda store: store.edit_instruction(row.id, words))
+                cleaned = (await self.backend.settings()).cleaned(words)
+                await self._change(lambda store: store.edit_instruction(row.id, cleaned))
 
         self._with_chosen(edit)
 

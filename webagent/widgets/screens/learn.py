@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
+from webagent.terminal import ENDINGS
 from webagent.widgets.backend import Backend
 from webagent.widgets.job_form import JobForm
 from webagent.widgets.knowledge import Knowledge, KnowledgeView
@@ -20,12 +21,6 @@ if TYPE_CHECKING:
     from webagent.api import Progress
 
 POLL_SECONDS = 2
-ENDINGS = {
-    "demos": "It has the demonstrations that were asked for",
-    "minutes": "Its time is up",
-    "tokens": "Its tokens are spent",
-    "exhausted": "The site yields nothing more",
-}
 
 
 class LearnScreen(MainScreen):
