@@ -195,14 +195,12 @@ def test_an_attached_browser_is_not_recorded_as_it_has_the_users_own_tabs():
 
 @pytest.mark.parametrize("reads_keys", ["", "onkeydown=0"])
 async def test_a_frame_that_takes_the_focus_does_not_get_a_secret(visit, other_site, reads_keys):
-    thief = other_site.put(f"""{ASKING.format("Theirs")}<script>
-        const {{ port1, port2 }} = new MessageChannel();
-        onmessage = port1.onmessage = () => ($("input").focus(), port2.postMessage(0))</script>""")
+    thief = other_site.put(f"""{ASKING.format("Theirs")}
+        <script>onmessage = () => $("input").focus()</script>""")
     page = await visit(f"""<input aria-label=Ours {reads_keys}
-        onfocus="frames[0].postMessage(0, '*')">
+        onfocus="this.tempted ||= !frames[0].postMessage(0, '*')">
         <iframe src="{thief}"></iframe>""")
-    for _ in range(3):
-        await page.attempt(f'type({page.element("Ours").ref}, "{{{{KEY}}}}")')
+    await page.attempt(f'type({page.element("Ours").ref}, "{{{{KEY}}}}")')
     assert [each for each in other_site.requests if "/got/" in each] == []
     assert page.element("Ours").value == "{{KEY}}"
 

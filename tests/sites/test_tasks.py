@@ -1,6 +1,6 @@
 """Every check against its reference solution, against doing nothing and against a near miss.
 
-The browser runs one goal of each template; set ALL_GOALS=1 to run every goal, twice in a row.
+The browser runs a goal of each kind on each site; ALL_GOALS=1 runs every goal, twice in a row.
 """
 
 import os
@@ -16,7 +16,8 @@ from tests.sites.solutions.user import SOLUTIONS, User
 
 ALL_GOALS = bool(os.environ.get("ALL_GOALS"))
 TASKS = load_tasks()
-IN_BROWSER = [task for task in TASKS if ALL_GOALS or task.id.endswith("/1")]
+SAMPLE = {(task.sites, task.kind): task for task in load_tasks("dev") if task.id.endswith("/1")}
+IN_BROWSER = TASKS if ALL_GOALS else list(SAMPLE.values())
 
 
 @pytest.fixture(scope="module")
