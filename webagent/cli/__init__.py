@@ -107,11 +107,11 @@ def main(arguments: list[str] | None = None) -> None:
         finally:
             _flush()
     except Exception as error:
-        from envs import BrowserFailure, SetupError
-        from webagent.models.model import ModelFailure
+        from envs import SetupError
+        from webagent.faults import FAULTS
         from webagent.terminal import printable
 
-        if not isinstance(error, SetupError | OSError | BrowserFailure | ModelFailure):
+        if not isinstance(error, FAULTS):
             raise
         print(f"webagent: {printable(' '.join(str(error).split()))}", file=sys.stderr)
         sys.exit(WRONG_USAGE if isinstance(error, SetupError | OSError) else 1)

@@ -13,8 +13,9 @@ from mcp.server import NotificationOptions, Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
 
-from envs import ActionSyntaxError, BrowserFailure, SetupError
-from webagent.api import Agent, ModelFailure
+from envs import ActionSyntaxError
+from webagent.api import Agent
+from webagent.faults import FAULTS
 from webagent.mcp.call import Call
 from webagent.mcp.tools import Arguments, Tool, Toolbox, said
 
@@ -101,14 +102,7 @@ class _Handlers:
             agent.ask, agent.approve = (call.ask, call.approve) if can_ask else (None, None)
             try:
                 return await tool.run(arguments, call.report)
-            except (
-                SetupError,
-                BrowserFailure,
-                ModelFailure,
-                OSError,
-                ActionSyntaxError,
-                ValidationError,
-            ) as error:
+            except (*FAULTS, ActionSyntaxError, ValidationError) as error:
                 return said(str(error), failed=True)
 
     async def _attend(self, call: Call, context: Context) -> Reply:

@@ -155,10 +155,9 @@ class Backend:
         try:
             yield
         except Exception as error:
-            from envs import BrowserFailure, SetupError
-            from webagent.models.model import ModelFailure
+            from webagent.faults import FAULTS
 
-            if isinstance(error, SetupError | OSError | BrowserFailure | ModelFailure):
+            if isinstance(error, FAULTS):
                 (show or self._warn)(" ".join(str(error).split()))
             else:  # Textual's own crash report lists local variables, which may hold secrets
                 self._app.exit(return_code=1, message=printable(traceback.format_exc()))
