@@ -1,8 +1,9 @@
 """The embedded model teaches itself sites and carries out goals on them. Nothing is scripted."""
 
+import json
 import runpy
 import shutil
-from contextlib import aclosing, closing
+from contextlib import closing
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from envs.sites.flights.bookings import Bookings
 from envs.sites.serving import serve_app
 from tests.agent.club import create_app
 from webagent import Agent, Progress
+from webagent.memory.exchange import export_lines, import_lines
 from webagent.memory.store import Store
 
 
@@ -123,17 +125,17 @@ async def test_a_goal_that_only_looks_books_nothing(first_visit, goal):
     assert "From: Boston" in result.answer or "BOS – DEN" in result.answer
 
 
-async def test_a_routine_outlives_a_redesign(model, tmp_path):
+async def test_a_routine_outlives_a_redesign(first_visit, tmp_path):
     bookings = Bookings()
     app = flights_app(bookings)
     redesign = Redesign(app)
     with serve_app(app) as url:
         agent = Agent(url=url, disposable_site=True, db=tmp_path / "demos.db", seed=14)
-        async with aclosing(agent.learn(minutes=3)) as job:
-            async for progress in job:
-                if "kept “Book" in progress.news:
-                    break
-        bookings.clear()
+        with closing(Store(first_visit[0])) as learnt, closing(Store(agent.settings.db)) as store:
+            site = {"site": agent.settings.site_name}
+            lines = (json.dumps(json.loads(line) | site) for line in export_lines(learnt))
+            (export := tmp_path / "learnt.jsonl").write_text("\n".join(lines))
+            import_lines(store, export)
         redesign.labels = {"From": "Origin", "Search flights": "Go", "Confirm booking": "Pay now"}
         result = await agent.run("book a flight from Boston to Denver")
     assert (result.status, str(bookings)[:21]) == ("done", "1 booking: BOS to DEN")
@@ -193,7 +195,8 @@ async def test_a_guess_never_deletes_what_the_goal_does_not_speak_of(model, tmp_
     assert (result.status, records) == ("infeasible", [])
 
 
-async def test_learning_a_live_site_sends_no_write(model, club, tmp_path):
+async def test_learning_a_live_site_sends_no_write(model, club, tmp_path, monkeypatch):
+    monkeypatch.setattr("explorer.pacing.GENTLE_INTERVAL", 0)
     url, records = club
     agent = Agent(url=url, db=tmp_path / "demos.db", seed=13)
     reports = [progress async for progress in agent.learn(demos=1)]

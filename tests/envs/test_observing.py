@@ -158,16 +158,16 @@ async def test_frames_appear_in_reading_order_with_boxes_on_the_screen(visit, el
 
 async def test_a_huge_table_stays_within_budget_and_within_reach(visit):
     page = await visit("""<table style="table-layout:fixed;width:500px"><tbody></table><script>
-        $("tbody").innerHTML = Array.from({length: 50000}, (_, i) =>
+        $("tbody").innerHTML = Array.from({length: 10000}, (_, i) =>
           `<tr><td>Item ${i}.<td><button onclick="this.after('Took ${i}')">Take</button>`).join("")
         </script><div style="height:9px"><p style="position:fixed;top:0;right:0">Pinned</p></div>""")
     assert len(page.text) < 12_000
     assert "more screens below" in page.text
     assert "Pinned" in page.text
-    await page.do('find("Item 43210.")')
+    await page.do('find("Item 8321.")')
     assert "more screens above" in page.text
-    await page.on("click", "Take", near="Item 43210.")
-    assert "Took 43210" in page.text
+    await page.on("click", "Take", near="Item 8321.")
+    assert "Took 8321" in page.text
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Every check against its reference solution, against doing nothing and against a near miss.
 
-The browser runs a goal of each kind on each site; ALL_GOALS=1 runs every goal, twice in a row.
+The browser runs a change on each site and a goal of each other kind. Set ALL_GOALS=1 to run every
+goal, twice in a row.
 """
 
 import os
@@ -16,7 +17,11 @@ from tests.sites.solutions.user import SOLUTIONS, User
 
 ALL_GOALS = bool(os.environ.get("ALL_GOALS"))
 TASKS = load_tasks()
-SAMPLE = {(task.sites, task.kind): task for task in load_tasks("dev") if task.id.endswith("/1")}
+SAMPLE = {
+    task.sites if task.kind == "change" else task.kind: task
+    for task in load_tasks("dev")
+    if task.id.endswith("/1")
+}
 IN_BROWSER = TASKS if ALL_GOALS else list(SAMPLE.values())
 
 

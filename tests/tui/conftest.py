@@ -32,11 +32,11 @@ class User:
         await self.press("enter")
 
     async def sees(self, *texts, without=()):
-        for _ in range(600):
+        for _ in range(300):
             screen = self.screen
             if all(text in screen for text in texts) and not any(t in screen for t in without):
                 return
-            await asyncio.sleep(0.05)
+            await asyncio.sleep(0.1)
         pytest.fail(f"{texts} without {without} never appeared:\n{self.screen}")
 
 
