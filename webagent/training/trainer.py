@@ -1,8 +1,10 @@
 """Gradient steps on the student."""
 
+from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from statistics import fmean
 
 import torch
 from safetensors import SafetensorError
@@ -26,12 +28,16 @@ class Trainer:
         self, student: Student, replay: Replay, corpus: Corpus | None = None, bandit: bool = False
     ) -> None:
         self.student, self.replay, self._corpus = student, replay, corpus
-        self.loss = 0.0
-        """A running mean of the loss on the examples drawn."""
+        self._recent_losses: deque[float] = deque(maxlen=50)
         self._bandit = bandit
         self._device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
         network = student.network.to(self._device)
         self._optimiser = Optimiser(network)
+
+    @property
+    def loss(self) -> float:
+        """The mean over the examples drawn lately."""
+        return fmean(self._recent_losses or [0])
 
     def study(self, progress: float) -> None:
         """Take a few steps. The rate falls as `progress` goes from a half to 1."""
@@ -55,7 +61,7 @@ class Trainer:
             if any(imitated):
                 losses = cloning.detach().cpu().numpy()[imitated]
                 replay.note_losses([index for index in indices if index is not None], losses)
-                self.loss += 0.02 * (float(losses.mean()) - self.loss)
+                self._recent_losses.append(float(losses.mean()))
         self.student.network.eval()
 
     def save(self, weights: Path) -> None:
