@@ -89,7 +89,7 @@ COMMANDS = {
         "learn --url {site} --disposable-site --workers 2 --model clerk --base-url {endpoint}",
         stored,
         lambda report: report["workflows"] > 1 and not report["failures"],
-        seconds=6,
+        seconds=4,
         to_finish="--demos 1",
     ),
     "eval": Command(
