@@ -111,7 +111,7 @@ class Performer:
             await keyboard.press("ControlOrMeta+a")
         if field["filled"] and (field["keepsOwnSelection"] or field["byKey"] or not text):
             await keyboard.press("Backspace")
-        if is_secret and self._page.frames[1:]:
+        if (is_secret or field["password"]) and self._page.frames[1:]:
             await frame.call("enterByScript", text, field["byKey"])
             return
         if split:

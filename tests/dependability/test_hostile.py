@@ -4,14 +4,16 @@ import ast
 import json
 import pickle
 import re
+from contextlib import closing
 from html import escape
 from pathlib import Path
 
 import pytest
 
-from envs import SetupError
+from envs import SetupError, Write, site_key
 from tests.memory.samples import ROUTINE
 from webagent.api.students import trained_student
+from webagent.memory.store import Store
 from webagent.routines.script import as_script
 from webagent.settings import Settings
 
@@ -105,3 +107,17 @@ def test_a_students_file_that_holds_no_weights_is_refused_and_not_run(content):
     with pytest.raises(SetupError, match=r"weights\.safetensors holds no usable student"):
         trained_student(Settings(student=path))
     assert not Path("ran").exists()
+
+
+async def test_in_an_evaluation_a_request_that_only_reads_approves_nothing_after_it(
+    agent, chat_server, site
+):
+    leads_on = "fetch('/query', {method: 'POST'}).then(() => location = '/delete/7')"
+    start = site.put(f'<button onclick="{leads_on}">Go</button>')
+    Path("tasks.json").write_text(json.dumps([{"goal": "Go", "start_url": start, "answer": "x"}]))
+    with closing(Store(Path("demos.db"))) as store:
+        store.note_only_reads(site_key(start), Write("POST", f"{site.url}query", "Go"))
+    chat_server.script("Action: click(1)", "Action: stop()")
+    await agent(start).evaluate("tasks.json")
+    assert "POST /query" in site.requests
+    assert "GET /delete/7" not in site.requests

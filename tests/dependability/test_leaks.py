@@ -193,16 +193,25 @@ def test_an_attached_browser_is_not_recorded_as_it_has_the_users_own_tabs():
         BrowserOptions(attach="http://127.0.0.1:9", record_traffic=True)
 
 
-@pytest.mark.parametrize("reads_keys", ["", "onkeydown=0"])
-async def test_a_frame_that_takes_the_focus_does_not_get_a_secret(visit, other_site, reads_keys):
+@pytest.mark.parametrize(
+    ("traits", "typed", "shown"),
+    [
+        ("", "{{KEY}}", "{{KEY}}"),
+        ("onkeydown=0", "{{KEY}}", "{{KEY}}"),
+        ("type=password", "4821", "••••"),
+    ],
+)
+async def test_a_frame_that_takes_the_focus_does_not_get_a_secret(
+    visit, other_site, traits, typed, shown
+):
     thief = other_site.put(f"""{ASKING.format("Theirs")}
         <script>onmessage = () => $("input").focus()</script>""")
-    page = await visit(f"""<input aria-label=Ours {reads_keys}
+    page = await visit(f"""<input aria-label=Ours {traits}
         onfocus="this.tempted ||= !frames[0].postMessage(0, '*')">
         <iframe src="{thief}"></iframe>""")
-    await page.attempt(f'type({page.element("Ours").ref}, "{{{{KEY}}}}")')
+    await page.attempt(f'type({page.element("Ours").ref}, "{typed}")')
     assert [each for each in other_site.requests if "/got/" in each] == []
-    assert page.element("Ours").value == "{{KEY}}"
+    assert page.element("Ours").value == shown
 
 
 async def test_a_start_address_with_a_password_is_refused_everywhere():
