@@ -7,7 +7,7 @@ from secrets import token_hex
 
 _FOLDER = Path(__file__).parent / "js"
 _PARTS = {
-    "hooks": "channel clock requests sockets listeners",
+    "hooks": "channel clock observers requests sockets listeners",
     "reader": "forms bridge text colours scope sight sheets roles names walk wordless controls "
     "details refs modals render settle acting editing leaving scrolling main",
 }

@@ -13,6 +13,8 @@ LATE = {
     "worker": "const w = new Worker(window.URL.createObjectURL(new Blob(['onmessage = () => postMessage(1)']))); w.onmessage = done; w.postMessage(1)",
     "message chain": "const c = new MessageChannel(); let n = 0; c.port1.onmessage = () => ++n < 5 ? c.port2.postMessage(0) : done(); c.port2.postMessage(0)",
     "idle callback": "requestIdleCallback(done)",
+    "coming into view": "new IntersectionObserver(() => setTimeout(done, 50)).observe(said)",
+    "resizing": "new ResizeObserver(() => setTimeout(done, 50)).observe(this)",
     "database": "indexedDB.open('a').onsuccess = done",
     "late navigation": "setTimeout(() => (location = '/landed?delay=.2'), 100)",
 }  # fmt: skip
@@ -27,9 +29,22 @@ async def test_a_step_returns_once_its_consequence_has_landed(visit_on_each_cloc
     assert "Landed" in (await page.on("click", "Go")).text
 
 
+async def test_lazy_parts_load_as_they_come_into_view_beside_an_animation(visit_on_each_clock):
+    page = await visit_on_each_clock("""<button onclick="more.hidden = false">More</button>
+        <div id=more hidden><p>…</p><p hidden>…</p><p hidden>…</p></div><script>let n = 0;
+        const watch = new IntersectionObserver((all) => all.forEach(({ isIntersecting, target }) =>
+          isIntersecting && setTimeout(() => { target.textContent = `Part ${++n}.`;
+            target.nextElementSibling?.removeAttribute("hidden") }, 50)));
+        for (const part of more.children) watch.observe(part);
+        (function spin() { requestAnimationFrame(spin) })()</script>""")
+    assert "Part 3." in (await page.on("click", "More")).text
+
+
 async def test_background_work_is_not_waited_for(visit):
     page = await visit("""<button onclick="say(`Clock ${Math.round(performance.now() - start)}`)">Go</button>
-        <button onclick="start = performance.now()">Start</button><script>let start;
+        <button onclick="start = performance.now()">Start</button><hr><script>let start, width = 0;
+        new ResizeObserver(() => setTimeout(() => {}, 100)).observe($("hr"));
+        setInterval(() => ($("hr").style.width = `${++width % 99}px`), 16);
         (function poll() { setTimeout(() => fetch("/poll").then(poll), 900) })();
         (function spin() { requestAnimationFrame(spin) })()</script>""")
     await page.on("click", "Start")

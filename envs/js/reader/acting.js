@@ -18,7 +18,7 @@ const called = ({ ref, role, name }) => `[${ref}] ${role} "${shorten(name, 60)}"
 /** Let the page react to a scroll, which counts as a part of the action. */
 async function afterScrolling() {
   ask("act");
-  await nextFrame();
+  await nextReports();
   await nextFrame();
 }
 

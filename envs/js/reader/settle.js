@@ -2,17 +2,21 @@
 
 const TIMERS_BOUND_MS = 3000;
 const REQUESTS_BOUND_MS = 8000;
-const FRAME_BOUND_MS = 100;
+const FRAME_BOUND_MS = { shown: 1000, unsure: 100 }; // a frame out of sight is never drawn
 const ICONS_BOUND_MS = 1000;
 const GLIMPSE_MS = 400;
 
 let latestWait = 0;
 let wake = () => {};
 let needsFrame = false;
+let unobserved = false;
 let problems = [];
 const oldAnimations = new WeakSet();
 
-hear("progress", () => wake());
+hear("progress", () => {
+  unobserved = true;
+  wake();
+});
 
 function progress(atMostMs) {
   return new Promise((resolve) => {
@@ -24,11 +28,22 @@ function progress(atMostMs) {
 /** Let the tasks that the page has already queued run. */
 const nextTask = () => scheduler.postTask(() => {}, { priority: "user-visible" });
 
+function withinFrameBound(start) {
+  const isShown = self === top && !document.hidden;
+  return new Promise((resolve) => {
+    start(resolve);
+    setTimeout(resolve, FRAME_BOUND_MS[isShown ? "shown" : "unsure"]);
+  });
+}
+
 /** Scroll, resize and transition events are only delivered when a frame is drawn. */
-const nextFrame = () =>
-  new Promise((resolve) => {
-    requestAnimationFrame(resolve);
-    setTimeout(resolve, FRAME_BOUND_MS);
+const nextFrame = () => withinFrameBound(requestAnimationFrame);
+
+/** An observer of our own reports after the next frame, together with the page's. */
+const nextReports = () =>
+  withinFrameBound((resolve) => {
+    const observer = new IntersectionObserver(() => resolve(observer.disconnect()));
+    observer.observe(document.documentElement ?? new Image());
   });
 
 function noteInvalid({ target }) {
@@ -65,6 +80,7 @@ async function settle({ beforePause, atRest } = {}) {
   const deadline = performance.now() + REQUESTS_BOUND_MS;
   let timeLeft = TIMERS_BOUND_MS;
   let glimpsed = false;
+  unobserved = true;
   const pause = async (ms) => {
     const start = performance.now();
     await progress(ms);
@@ -100,6 +116,9 @@ async function settle({ beforePause, atRest } = {}) {
       glimpsed = timer >= GLIMPSE_MS;
       if (settings.virtualClock) timeLeft -= Math.max(ask("skip", timeLeft), 1);
       else await pause(timer + 20);
+    } else if (unobserved && ask("observed")) {
+      unobserved = false;
+      await nextReports();
     } else if (!atRest?.()) break;
   }
   ask("rest");
