@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import os
+import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 
@@ -16,6 +17,7 @@ from envs.sites.serving import serve_app
 from webagent.cli import OBJECTS_PER_COLLECTION
 
 gc.set_threshold(OBJECTS_PER_COLLECTION)
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would ignore it
 settings.register_profile("quick", max_examples=150, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 

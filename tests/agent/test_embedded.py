@@ -39,35 +39,40 @@ async def test_the_first_run_learns_the_site_and_makes_exactly_the_booking(first
 
 
 @pytest.mark.parametrize(
-    ("goal", "booked"),
+    ("goal", "days", "booked"),
     [
         (
             "my wife and I need to get to Denver, leaving from Boston in 10 days, in first class",
-            f"BOS to DEN on {in_days(10)}, First, 2 passengers",
+            10,
+            "BOS to DEN on {}, First, 2 passengers",
         ),
-        ("clt > bos tomorrow prem economy", f"CLT to BOS on {in_days(1)}, Premium Economy, 1 "),
+        ("clt > bos tomorrow prem economy", 1, "CLT to BOS on {}, Premium Economy, 1 "),
         (
             "Reserve two business-class seats into Miami out of Seattle",
-            f"SEA to MIA on {in_days(14)}, Business, 2 passengers",
+            14,
+            "SEA to MIA on {}, Business, 2 passengers",
         ),
         (
             "Book a business trip to Denver from Austin, the company only pays for coach",
-            f"AUS to DEN on {in_days(14)}, Economy, 1 ",
+            14,
+            "AUS to DEN on {}, Economy, 1 ",
         ),
         (
             "Business meeting in Miami. Book me out of Boston, economy as the company won't pay",
-            f"BOS to MIA on {in_days(14)}, Economy, 1 ",
+            14,
+            "BOS to MIA on {}, Economy, 1 ",
         ),
         (
             "The show in Miami opens in 9 days, so book me there from Boston in 8 days, biz",
-            f"BOS to MIA on {in_days(8)}, Business, 1 ",
+            8,
+            "BOS to MIA on {}, Business, 1 ",
         ),
     ],
 )
-async def test_a_later_run_binds_a_freely_worded_goal(first_visit, goal, booked):
+async def test_a_later_run_binds_a_freely_worded_goal(first_visit, goal, days, booked):
     events = [event async for event in Agent(frozen_memory=True, db=first_visit[0]).stream(goal)]
     assert not any(isinstance(event, Progress) for event in events)
-    assert events[-1].check.records.startswith(f"1 booking: {booked}")
+    assert events[-1].check.records.startswith(f"1 booking: {booked.format(in_days(days))}")
 
 
 async def test_a_fields_label_is_not_taken_for_one_of_its_options(first_visit):

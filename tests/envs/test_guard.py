@@ -157,10 +157,14 @@ async def test_socket_messages_are_writes_from_pages_and_workers(visit_live, ser
         worker = server.put(eager, mimetype="text/javascript")
         page = await visit_live(f"""<button onclick="s.send('order')">Go</button><script>{eager}
             s.onmessage = (event) => say(event.data); new Worker("{worker}"); new SharedWorker("{worker}");
-            new Worker(URL.createObjectURL(new Blob(["{eager}"]))); setTimeout(() => 0, 400)</script>""")
+            new Worker(URL.createObjectURL(new Blob(["{eager}"])));
+            (function opening() {{ s.readyState || setTimeout(opening, 50) }})(); setTimeout(() => 0, 400)</script>""")
         assert (await page.attempt("click(1)")).writes == (Write("WEBSOCKET", address, "Go"),)
         approver.answer = True
-        assert "Got order" in (await page.do("click(1)")).text
+        await page.do("click(1)")
+        if "Got order" not in page.text:  # a reply is awaited only briefly
+            await page.do("wait()")
+        assert "Got order" in page.text
     assert received == ["order"]
 
 

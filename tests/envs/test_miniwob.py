@@ -12,17 +12,22 @@ VARIED = (
 )  # fmt: skip
 
 
+def steady(seen):
+    """The page's words, less a caret that blinks by the real clock."""
+    return seen.text.replace("█", "").split()
+
+
 async def play(env, seen, seed):
     """Everything that a few random actions show."""
     chance = random.Random(seed)
-    shown = [await env.goal(), seen.text]
+    shown = [await env.goal(), steady(seen)]
     for _ in range(3):
         if seen.finished:
             break
         element = chance.choice(seen.elements)
         typing = element.role == "textbox" and "readonly" not in element.states
         seen = await env.step(Type(element.ref, "new") if typing else Click(element.ref))
-        shown += [seen.text, seen.error]
+        shown += [steady(seen), seen.error]
     return [*shown, await env.check()]
 
 

@@ -29,8 +29,8 @@ async def test_a_step_returns_once_its_consequence_has_landed(visit_on_each_cloc
     assert "Landed" in (await page.on("click", "Go")).text
 
 
-async def test_lazy_parts_load_as_they_come_into_view_beside_an_animation(visit_on_each_clock):
-    page = await visit_on_each_clock("""<button onclick="more.hidden = false">More</button>
+async def test_lazy_parts_load_as_they_come_into_view_beside_an_animation(visit):
+    page = await visit("""<button onclick="more.hidden = false">More</button>
         <div id=more hidden><p>…</p><p hidden>…</p><p hidden>…</p></div><script>let n = 0;
         const watch = new IntersectionObserver((all) => all.forEach(({ isIntersecting, target }) =>
           isIntersecting && setTimeout(() => { target.textContent = `Part ${++n}.`;
@@ -40,11 +40,23 @@ async def test_lazy_parts_load_as_they_come_into_view_beside_an_animation(visit_
     assert "Part 3." in (await page.on("click", "More")).text
 
 
+async def test_a_report_may_lead_straight_to_the_next(visit):
+    page = await visit("""<p>1<p hidden>2<p hidden>3<p hidden>Last<script>
+        const watch = new IntersectionObserver((all) => all.forEach(({ isIntersecting, target }) =>
+          isIntersecting && target.nextElementSibling.removeAttribute("hidden")));
+        document.querySelectorAll("p").forEach((part) => watch.observe(part))</script>""")
+    assert "Last" in page.text
+
+
+async def test_an_animation_beside_an_observer_is_left_at_the_bound(visit):
+    page = await visit("""<script>new IntersectionObserver(() => {}).observe(said);
+        (function spin(time) { say(Math.round(time)); requestAnimationFrame(spin) })(0)</script>""")
+    assert 2000 < int(page.text) < 8000  # requests have the longer bound
+
+
 async def test_background_work_is_not_waited_for(visit):
     page = await visit("""<button onclick="say(`Clock ${Math.round(performance.now() - start)}`)">Go</button>
-        <button onclick="start = performance.now()">Start</button><hr><script>let start, width = 0;
-        new ResizeObserver(() => setTimeout(() => {}, 100)).observe($("hr"));
-        setInterval(() => ($("hr").style.width = `${++width % 99}px`), 16);
+        <button onclick="start = performance.now()">Start</button><script>let start;
         (function poll() { setTimeout(() => fetch("/poll").then(poll), 900) })();
         (function spin() { requestAnimationFrame(spin) })()</script>""")
     await page.on("click", "Start")

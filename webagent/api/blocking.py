@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, Callable, Coroutine
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 from typing import Any
 
@@ -17,12 +17,11 @@ class BackgroundLoop:
 
     def run[T](self, work: Coroutine[Any, Any, T]) -> T:
         task = self._loop.create_task(work)
-        finished = self._thread.submit(self._loop.run_until_complete, task)
         try:
-            return finished.result()
+            return self._thread.submit(self._loop.run_until_complete, task).result()
         except KeyboardInterrupt:  # the work closes its browser before the interrupt goes on
             self._loop.call_soon_threadsafe(task.cancel)
-            wait([finished])
+            self._thread.submit(self._loop.run_until_complete, asyncio.wait([task])).result()
             raise
 
     def close(self) -> None:

@@ -1,39 +1,41 @@
 // Observers report only once a frame is drawn, so a page that has them is not at rest before one.
 
 let watchesView = false;
-let lastMeasured = null;
+let lastAsked = null;
 const askedIn = new WeakMap();
 const [noteAsking, turnThatAsked] = [askedIn.set.bind(askedIn), askedIn.get.bind(askedIn)];
 
-/** Make each report of a kind of observer a part of the turn that `turnOf(observer)` names. */
-function attribute(kind, turnOf) {
+/** The first report after `observe` belongs to the turn that asked; `onLater` sees to the rest. */
+function follow(kind, onLater) {
   const report = (callback, observer, args) => {
-    const interrupted = cause;
-    cause = turnOf(observer);
-    try {
-      apply(callback, observer, args);
-    } finally {
-      if (cause < interrupted) cause = interrupted;
-    }
+    const asker = turnThatAsked(observer);
+    noteAsking(observer, null);
+    if (asker === null) onLater?.();
+    else cause = asker;
+    apply(callback, observer, args);
   };
   window[kind] = window[kind].prototype.constructor = new Proxy(window[kind], {
     construct: (original, args, derived) =>
       construct(original, [new Proxy(args[0], { apply: report }), args[1]], derived),
   });
+  wrap(window[kind].prototype, "observe", (original, self, args) => {
+    apply(original, self, args);
+    noteAsking(self, cause);
+    watchesView ||= kind === "IntersectionObserver";
+    if (cause !== turn) return;
+    lastAsked = turn;
+    tell("progress");
+  });
 }
 
-// What comes into view was brought there by the action.
-attribute("IntersectionObserver", () => turn);
-wrap(IntersectionObserver.prototype, "observe", (original, self, args) => {
-  watchesView = true;
-  apply(original, self, args);
-});
+/** What scrolls or comes into view during an action was brought there by it. */
+function onViewMoved() {
+  if (acted) cause = turn;
+  if (cause === turn) tell("progress");
+}
 
-// A size may change with every frame of an old animation, so it counts for the turn that asked.
-attribute("ResizeObserver", turnThatAsked);
-wrap(ResizeObserver.prototype, "observe", (original, self, args) => {
-  apply(original, self, args);
-  noteAsking(self, (lastMeasured = cause));
-});
+follow("ResizeObserver");
+follow("IntersectionObserver", onViewMoved);
+listen(window, "scroll", onViewMoved, { passive: true });
 
-answer("observed", () => watchesView || lastMeasured === turn);
+answer("observed", () => watchesView || lastAsked === turn);

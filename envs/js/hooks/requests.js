@@ -1,6 +1,12 @@
 // Counts the requests and reads that the current turn is waiting for.
 
-const UNANSWERED_GRACE_MS = { beacon: 30, worker: 250, socket: 250, database: 1000 };
+const UNANSWERED_GRACE_MS = {
+  beacon: settings.guardsWrites ? 250 : 30, // to be asked about, it must reach the guard in time
+  worker: 250,
+  newWorker: 1000,
+  socket: 250,
+  database: 1000,
+};
 
 const then = unbind(Promise.prototype.then);
 const expiry = AbortSignal.timeout.bind(AbortSignal);
@@ -92,7 +98,13 @@ wrap(MessagePort.prototype, "postMessage", (original, self, args) => {
 for (const name of ["readAsText", "readAsDataURL", "readAsArrayBuffer"]) {
   wrap(FileReader.prototype, name, trackedUntil("loadend"));
 }
-wrap(Worker.prototype, "postMessage", trackedUntil("message", UNANSWERED_GRACE_MS.worker));
+const running = new WeakSet();
+const [noteRunning, isRunning] = [running.add.bind(running), running.has.bind(running)];
+wrap(Worker.prototype, "postMessage", (original, self, args) => {
+  const grace = UNANSWERED_GRACE_MS[isRunning(self) ? "worker" : "newWorker"];
+  noteRunning(self);
+  return trackedUntil("message", grace)(original, self, args);
+});
 wrap(Navigator.prototype, "sendBeacon", (original, self, args) => {
   if (unprompted("POST")) return false;
   begin(UNANSWERED_GRACE_MS.beacon);

@@ -3,6 +3,7 @@
 const TIMERS_BOUND_MS = 3000;
 const REQUESTS_BOUND_MS = 8000;
 const FRAME_BOUND_MS = { shown: 1000, unsure: 100 }; // a frame out of sight is never drawn
+const REPORTS_COST_MS = 100; // of the timers' bound, so that reports cannot lead on to more for ever
 const ICONS_BOUND_MS = 1000;
 const GLIMPSE_MS = 400;
 
@@ -116,8 +117,9 @@ async function settle({ beforePause, atRest } = {}) {
       glimpsed = timer >= GLIMPSE_MS;
       if (settings.virtualClock) timeLeft -= Math.max(ask("skip", timeLeft), 1);
       else await pause(timer + 20);
-    } else if (unobserved && ask("observed")) {
+    } else if (unobserved && timeLeft > 0 && ask("observed")) {
       unobserved = false;
+      timeLeft -= REPORTS_COST_MS;
       await nextReports();
     } else if (!atRest?.()) break;
   }
