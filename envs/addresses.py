@@ -73,7 +73,12 @@ def site_key(url: str) -> str:
 
 def site_of_endpoint(url: str) -> str:
     """The same, also for a WebSocket's address."""
-    return site_key(re.sub("^ws", "http", url))
+    return site_key(as_web_url(url))
+
+
+def as_web_url(url: str) -> str:
+    """A WebSocket's address as that of the request that opens it. Any other stays as it is."""
+    return re.sub("^ws", "http", url)
 
 
 def host_of(url: str) -> str:

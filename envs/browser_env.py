@@ -191,6 +191,7 @@ class BrowserEnv:
         self._window = Window(browser, sessions, session, self._options, self._rules, self._secrets)
         self._offline = offline
         await self._window.guard.start(assets=not offline)
+        await self._window.downloads.watch(session)
 
     def _is_signed_out(self, start: Observation) -> bool:
         """A saved sign-in led on to a form for a password, and no secret was given to fill it."""

@@ -5,7 +5,6 @@ the requests of popups, frames and workers from their first.
 """
 
 import asyncio
-import re
 from base64 import b64decode, b64encode
 from collections import deque
 from collections.abc import Callable, Coroutine
@@ -15,7 +14,7 @@ from typing import Any, Protocol
 
 from playwright.async_api import Error
 
-from envs.addresses import endpoint_of, is_command_in_disguise, looks_destructive
+from envs.addresses import as_web_url, endpoint_of, is_command_in_disguise, looks_destructive
 from envs.boundary import Boundary
 from envs.devtools.sessions import Session
 from envs.observation import Write
@@ -125,7 +124,7 @@ class Guard:
         """A start page may read through POST, so what it sends to its own site is asked about."""
         if not self.turn.starting:
             return self.turn.control
-        elsewhere = self.rules.boundary.navigation_refusal(re.sub(r"^ws", "http", url))
+        elsewhere = self.rules.boundary.navigation_refusal(as_web_url(url))
         return None if elsewhere or self.rules.approve is None else START_PAGE
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:

@@ -1,11 +1,8 @@
 """A running browser: its tabs, dialogs and downloads, and noticing when it has stopped working."""
 
 import asyncio
-import re
 from collections.abc import Coroutine
 from contextlib import suppress
-from itertools import count
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -19,7 +16,9 @@ from playwright.async_api import (
 )
 
 from envs.devtools.sessions import Session, Sessions
+from envs.downloads import Downloads
 from envs.env import BrowserFailure, SetupError
+from envs.frame import ActionFailed
 from envs.guard import Guard, Rules
 from envs.launch import first_line, read_storage_state
 from envs.options import BrowserOptions
@@ -53,6 +52,7 @@ class Window:
     ) -> None:
         self.browser = browser
         self.guard = Guard(session, self, rules)
+        self.downloads = Downloads(options.download_dir, secrets.redact)
         self.tabs: list[BrowserTab] = []
         """From the first opened to the last."""
         self.dialog: Dialog | None = None
@@ -266,17 +266,10 @@ class Window:
     async def _save(self, download: Download) -> None:
         for tab in self.tabs:
             tab.popups_due = tab.downloads_due = 0
-        suggested = self._secrets.redact(download.suggested_filename)
-        name = re.sub(r"[^\w. ()-]", "_", suggested).lstrip(". ") or "download"
-        if (folder := self._options.download_dir) is None:
-            self.guard.turn.refusals.append(f"{name} was not saved: no download folder is set")
-            return
-        path = _unused_path(Path(folder) / name)
         try:
-            await download.save_as(path)
-            self.notes.append(f"Downloaded {path.name}")
-        except Error as error:
-            self.guard.turn.refusals.append(f"{name} was not saved: {first_line(error)}")
+            self.notes.append(f"Downloaded {(await self.downloads.save(download)).name}")
+        except ActionFailed as failure:
+            self.guard.turn.refusals.append(str(failure))
 
     def _fail(self, reason: str) -> None:
         self.failure = self.failure or reason
@@ -304,8 +297,3 @@ class Window:
             except Error:
                 continue
         return self._fail(f"the step did not end within {LONGEST_STEP_SECONDS} seconds")
-
-
-def _unused_path(path: Path) -> Path:
-    numbered = (path.with_stem(f"{path.stem} ({number})") for number in count(2))
-    return next(each for each in numbered if not each.exists()) if path.exists() else path

@@ -136,11 +136,11 @@ async def test_a_routine_outlives_a_redesign(first_visit, tmp_path):
     redesign = Redesign(app)
     with serve_app(app) as url:
         agent = Agent(url=url, disposable_site=True, db=tmp_path / "demos.db", seed=14)
-        with closing(Store(first_visit[0])) as learnt, closing(Store(agent.settings.db)) as store:
+        with closing(Store(first_visit[0])) as learnt:
             site = {"site": agent.settings.site_name}
             lines = (json.dumps(json.loads(line) | site) for line in export_lines(learnt))
             (export := tmp_path / "learnt.jsonl").write_text("\n".join(lines))
-            import_lines(store, export)
+        import_lines(agent.settings.db, export)
         redesign.labels = {"From": "Origin", "Search flights": "Go", "Confirm booking": "Pay now"}
         result = await agent.run("book a flight from Boston to Denver")
     assert (result.status, str(bookings)[:21]) == ("done", "1 booking: BOS to DEN")

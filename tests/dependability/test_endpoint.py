@@ -120,6 +120,12 @@ async def test_a_connection_lost_in_mid_reply_is_retried(model, chat_server):
     assert await model.complete(ASKED) == "whole"
 
 
+async def test_a_redirect_is_followed_without_reading_its_body(model, chat_server, monkeypatch):
+    monkeypatch.setattr(served, "CALL_SECONDS", 10)
+    chat_server.script((repeat(b"endless "), 307, {"Location": "/v1/chat/completions"}), "moved")
+    assert await model.complete(ASKED) == "moved"
+
+
 async def test_a_compressed_reply_is_read(model, chat_server):
     body = gzip.compress(json.dumps(ending("stop", "packed")[0]).encode())
     chat_server.script((body, 200, {"Content-Encoding": "gzip"}))

@@ -53,7 +53,7 @@ def test_a_store_of_format_2_opens_whole(path):
         assert store.episode(store.episodes()[0].id).status == "infeasible"
         assert store.demonstration(1).episode.sent
         Path("all.jsonl").write_text("\n".join(export_lines(store)))
-        import_lines(other, Path("all.jsonl"))
+        import_lines(other.path, Path("all.jsonl"))
         assert other.counts() == store.counts()
 
 

@@ -1,5 +1,8 @@
 # ruff: noqa: E501 (pages are written inline)
+import time
+
 import pytest
+from werkzeug import Response
 
 CLICKABLE = {
     "listener": """<span id=t>Target</span><script>t.addEventListener("pointerdown", hit)</script>""",
@@ -400,6 +403,21 @@ async def test_files_are_uploaded_and_downloaded(visit, server, folder):
     saved = (await page.on("click", "Report")).changes.splitlines()[0].removeprefix("Downloaded ")
     assert (folder / saved).read_text() == "figures"
     assert (folder / "note.txt").read_text() == "hello"
+
+
+@pytest.mark.parametrize("target", ["_self", "_blank"])
+async def test_an_endless_download_is_cut_off(visit, server, folder, monkeypatch, target):
+    def endless():
+        while True:
+            time.sleep(0.01)
+            yield b"x" * 50_000
+
+    monkeypatch.setattr("envs.downloads.LARGEST_DOWNLOAD", 100_000)
+    headers = {"Content-Disposition": "attachment; filename=big.bin"}
+    address = server.put(lambda _: Response(endless(), headers=headers))
+    page = await visit(f'<a href="{address}" target={target}>Report</a>')
+    assert "at most 100,000 bytes" in (await page.attempt("click(1)")).error
+    assert not (folder / "big.bin").exists()
 
 
 async def test_a_download_from_a_slow_server_is_waited_for(visit):

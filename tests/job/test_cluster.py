@@ -5,12 +5,15 @@ import subprocess
 import sys
 from collections import Counter
 from contextlib import aclosing
+from types import SimpleNamespace
 
 import pytest
 
 from envs import SetupError
 from tests.job.town import FORMS, clerk
+from webagent import Agent
 from webagent.api.learning import JobOptions, learn
+from webagent.models.model import Usage
 
 distributed = pytest.importorskip("distributed")
 
@@ -55,6 +58,12 @@ async def test_a_job_outlives_a_killed_worker(scheduler, settings, store, chat_s
     assert set(scheduler.worker_plugins) == plugins
     leads = Counter(attempt.lead for attempt in store.site_map(settings.site_name).attempts)
     assert set(leads.values()) == {1}
+
+
+async def test_a_model_of_ones_own_is_not_sent_to_workers(tmp_path):
+    own = SimpleNamespace(name="own", usage=Usage(), complete=None)
+    with pytest.raises(SetupError, match="cannot be sent to a cluster"):
+        await anext(Agent(model=own, db=tmp_path / "demos.db").learn(scheduler="127.0.0.1:1"))
 
 
 async def test_an_address_that_is_none_is_named(settings):

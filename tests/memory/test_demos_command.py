@@ -88,6 +88,8 @@ def test_mistakes_get_one_line_and_change_nothing(demos, learnt, tmp_path):
     assert "the store itself" in demos("export", learnt.path, status=2)
     assert "cannot read" in demos("import", tmp_path / "missing", status=2)
     assert json.loads(demos("stats", "--json", db=tmp_path / "none.db"))["demos"] == 0
+    (bad := tmp_path / "bad.jsonl").write_text("{}")
+    assert "line 1" in demos("import", bad, db=tmp_path / "none.db", status=2)
     assert not (tmp_path / "none.db").exists()
 
 
@@ -95,8 +97,8 @@ def test_an_export_is_imported_without_loss_and_only_once(demos, learnt, other, 
     demos("export", file := tmp_path / "out.jsonl")
     assert file.stat().st_mode & 0o077 == 0
     everything = {"demonstration": 2, "routine": 1, "place": 2, "attempt": 2, "lesson": 1}
-    assert import_lines(other, file) == (everything, {})
-    assert import_lines(other, file) == ({}, everything)
+    assert import_lines(other.path, file) == (everything, {})
+    assert import_lines(other.path, file) == ({}, everything)
     assert list(export_lines(other)) == file.read_text().splitlines()
     assert list(other.site_map(SITE).places) == ["/members/2", "/members/1"]
     assert other.routine_records() == learnt.routine_records()
@@ -126,7 +128,7 @@ def test_a_bad_line_is_named_and_nothing_is_imported(
     line = next(export_lines(learnt))
     (file := tmp_path / "in.jsonl").write_text(f"{line}\n\n{line.replace(good, bad)}\n")
     with pytest.raises(SetupError, match=f"line 3: .*{cause}"):
-        import_lines(other, file)
+        import_lines(other.path, file)
     assert other.sites() == []
 
 
@@ -144,7 +146,7 @@ def test_a_line_with_any_value_spoiled_is_imported_or_refused(learnt, other, tmp
         part[key] = random.choice([None, -1, 10**30, "", "\ud800", "http://[", [], {}, [[1]]])
         (file := tmp_path / "in.jsonl").write_text(json.dumps(line))
         try:
-            import_lines(other, file)
+            import_lines(other.path, file)
         except SetupError as error:
             refusals += "line 1" in str(error)
     assert 75 < refusals < 150

@@ -83,8 +83,9 @@ async def test_a_long_list_fetches_the_rows_that_come_into_view(
         await user.sees("goal 39.", "Episode 40 ·")
 
 
-async def test_demonstrations_are_searched_edited_and_approved(launch, store, learnt):
-    async with launch(size=(140, 42)) as user:
+async def test_demonstrations_are_searched_edited_and_approved(launch, store, learnt, monkeypatch):
+    monkeypatch.setenv("PIN", "sesame42")
+    async with launch(size=(140, 42), secrets=("PIN",)) as user:
         await user.press("f4")
         await user.sees(*INSTRUCTIONS, "Round trip 1 of 2: not kept", "Do [/i] something")
         await user.press("slash")
@@ -92,12 +93,13 @@ async def test_demonstrations_are_searched_edited_and_approved(launch, store, le
         await user.sees("1 of 1", "Count the jars", without=["Order more flour"])
         await user.press("e")
         await user.sees("The instruction that")
-        await user.types(" and honey")
+        await user.types(" and honey sesame42")
         await user.sees("jars of jam and honey", "by user")
         await user.press("a")
         await user.sees("Approved")
     (changed,) = store.demonstrations(search="honey")
-    assert (changed.instruction, changed.approved) == ("Count the jars of jam and honey", True)
+    assert changed.instruction == "Count the jars of jam and honey {{PIN}}"
+    assert changed.approved
 
 
 async def test_deletions_are_undone_one_by_one(launch, store, learnt):

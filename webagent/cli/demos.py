@@ -220,7 +220,8 @@ def export(
             if output is None:
                 raise SetupError("name a folder for the scripts")
             _write_scripts(store, site, output)
-        elif layout is Format.jsonl:
+            return
+        if layout is Format.jsonl:
             _write(export_lines(store, site), output)
         else:
             from webagent.api.training_rows import training_rows
@@ -229,6 +230,9 @@ def export(
             _write(map(json.dumps, rows), output)
             if layout is Format.trl:
                 _note("Train with max_length=None: TRL's default of 1,024 cuts off the action.")
+    if output:
+        with output.open("rb") as file:
+            _note(f"Wrote {sum(1 for _ in file):,} lines to {output}.")
 
 
 @app.command("import")
@@ -239,15 +243,10 @@ def import_file(
     as_json: AsJson = False,
 ) -> None:
     """Add what the store lacks from an export. One bad line refuses the whole file."""
-    from envs import SetupError
     from webagent.memory.exchange import import_lines
-    from webagent.memory.store import Store
     from webagent.settings import Settings
 
-    if not file.exists():  # before a store is made for it
-        raise SetupError(f"cannot read {file}: there is no such file")
-    with closing(Store(Settings.checked(**options).db)) as store:
-        new, known = import_lines(store, file)
+    new, known = import_lines(Settings.checked(**options).db, file)
     lines = [f"{kind}s: {new[kind]:,} new, {known[kind]:,} known" for kind in new + known]
     _report({"new": new, "known": known}, lines or ["The file is empty."], as_json)
 

@@ -3,13 +3,13 @@
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
-from rich import progress as bars
 from rich.console import Console
 from rich.text import Text
 
 from envs import Write
 from webagent.api import Approval, Event, Notice, Progress, Result, Started
 from webagent.api.callbacks import call
+from webagent.cli.bar import Bar
 from webagent.episode import Step
 from webagent.terminal import HEADLINES, printable
 
@@ -19,15 +19,7 @@ APPROVALS = {"y": Approval.ONCE, "yes": Approval.ONCE, "a": Approval.RUN, "r": A
 class Display:
     def __init__(self, stderr: bool) -> None:
         self._console = Console(stderr=stderr, highlight=False, soft_wrap=True)
-        self._bar = bars.Progress(
-            bars.SpinnerColumn(),
-            bars.BarColumn(),
-            bars.TextColumn("{task.description}"),
-            bars.TimeElapsedColumn(),
-            console=self._console,
-            transient=True,
-            disable=not self._console.is_terminal,
-        )
+        self._bar = Bar(self._console)
         self._learning: Progress | None = None
         self._steps = 0
 
@@ -69,21 +61,14 @@ class Display:
                 self._show_result(event)
 
     def _show_progress(self, progress: Progress) -> None:
-        if self._learning is None:
-            self._bar.add_task("", total=1)
-            if not self._bar.disable:
-                self._bar.start()
         self._learning = progress
-        self._bar.update(
-            self._bar.task_ids[0], completed=progress.spent, description=progress.tally
-        )
+        self._bar.show(progress.spent, progress.tally)
         if progress.news:
             self.note(f"  {progress.news}")
 
     def _end_learning(self) -> None:
         if self._learning:
-            if not self._bar.disable:
-                self._bar.stop()
+            self._bar.hide()
             self.note(f"Learnt in {self._learning.seconds:.0f} s: {self._learning.tally}.")
             self._learning = None
 

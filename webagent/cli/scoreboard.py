@@ -4,10 +4,11 @@ import time
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from rich import progress as bars
 from rich.console import Console
+from rich.progress import TimeRemainingColumn
 from rich.table import Table
 
+from webagent.cli.bar import Bar
 from webagent.evaluation.statistics import Scores, percent
 from webagent.evaluation.summary import Comparison, Summary
 from webagent.terminal import printable
@@ -23,15 +24,7 @@ ERRORS_SHOWN = 5
 class Scoreboard:
     def __init__(self, stderr: bool) -> None:
         self._console = Console(stderr=stderr, highlight=False)
-        self._bar = bars.Progress(
-            bars.BarColumn(),
-            bars.TextColumn("{task.description}"),
-            bars.TimeElapsedColumn(),
-            bars.TimeRemainingColumn(),
-            console=self._console,
-            speed_estimate_period=600,
-            transient=True,
-        )
+        self._bar = Bar(self._console, TimeRemainingColumn())
         self._tally: Tally | None = None
         self._next_line = time.monotonic() + SECONDS_BETWEEN_LINES
 
@@ -40,21 +33,17 @@ class Scoreboard:
         if self._tally is None:
             resumed = f", of which {done} are done" if done else ""
             self._say(f"{tally.folder.path}: {planned} episodes{resumed}.", "dim")
-            self._bar.add_task("", total=planned, completed=done)
-            if self._console.is_terminal:
-                self._bar.start()
         self._tally = tally
         successes = sum(record.success for record in tally.records)
         errors = sum(record.error is not None for record in tally.records)
         words = f"{done}/{planned}, {successes} succeeded, {errors} errors"
-        self._bar.update(self._bar.task_ids[0], completed=done, description=words)
+        self._bar.show(done / planned, words)
         if not self._console.is_terminal and time.monotonic() > self._next_line:
             self._next_line = time.monotonic() + SECONDS_BETWEEN_LINES
             self._say(words)
 
     def end_progress(self) -> None:
-        if self._console.is_terminal:
-            self._bar.stop()
+        self._bar.hide()
 
     def show_interruption(self) -> None:
         self.end_progress()

@@ -5,6 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 from typing import IO, Annotated, Any, Literal
@@ -123,7 +124,7 @@ def export_lines(store: Store, site: str | None = None) -> Iterator[str]:
             yield json.dumps(line | dict(sorted(own.items())) | body)
 
 
-def import_lines(store: Store, path: Path) -> tuple[Counter[str], Counter[str]]:
+def import_lines(db: Path, path: Path) -> tuple[Counter[str], Counter[str]]:
     """Check the whole file, then add what the store lacks. Counts the new and the known by type."""
     try:
         with path.open("rb") as file:
@@ -132,8 +133,9 @@ def import_lines(store: Store, path: Path) -> tuple[Counter[str], Counter[str]]:
             for _ in _read(file, path):
                 pass
             file.seek(0)
-            importer = _Importer(store)
-            importer.add_all(_batches(file, path))
+            with closing(Store(db)) as store:  # which is not made for a file that is refused
+                importer = _Importer(store)
+                importer.add_all(_batches(file, path))
     except OSError as error:
         raise SetupError(f"cannot read {path}: {error.strerror}") from error
     return importer.new, importer.known

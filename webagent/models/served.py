@@ -63,6 +63,9 @@ class Completion(BaseModel):
 class _BoundedClient(httpx2.AsyncClient):
     """Reads each body, an error's too, no further than the limit and within reach of retries."""
 
+    def __init__(self) -> None:
+        super().__init__(follow_redirects=True, event_hooks={"response": [_skip_redirects_body]})
+
     async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
         body = bytearray()
         options["stream"] = True
@@ -75,6 +78,12 @@ class _BoundedClient(httpx2.AsyncClient):
         return httpx2.Response(
             response.status_code, headers=response.headers, content=bytes(body), request=request
         )
+
+
+async def _skip_redirects_body(response: httpx2.Response) -> None:
+    if response.has_redirect_location and isinstance(response.stream, httpx2.AsyncByteStream):
+        await response.stream.aclose()
+        response.stream = httpx2.ByteStream(b"")
 
 
 class ServedModel:
@@ -97,7 +106,7 @@ class ServedModel:
             api_key=key or "none",
             base_url=base_url,
             timeout=openai.Timeout(None, connect=CONNECT_SECONDS),
-            http_client=_BoundedClient(follow_redirects=True),
+            http_client=_BoundedClient(),
         )
         self._endpoint = endpoint_of(str(self._client.base_url))  # a password stays out of messages
 
