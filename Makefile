@@ -2,7 +2,7 @@
 
 UV := .uv/bin/uv
 BIN := .venv/bin
-INSTALL := $(UV) pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt
+INSTALL = $(UV) pip install --quiet $(COMPILE) --python $(BIN)/python --constraint constraints.txt
 GOAL := book a flight SFO to NYC
 
 # Without bytecode, each process that a test starts would compile the project again.
@@ -10,6 +10,8 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test browser lock
 
+# The tests compile what they import, and so are spared compiling the rest.
+demo: COMPILE := --compile-bytecode
 demo: .venv/agent browser
 	$(BIN)/python -m webagent.run --goal "$(GOAL)"
 

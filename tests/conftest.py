@@ -13,7 +13,9 @@ from hypothesis import settings
 from playwright.async_api import async_playwright
 
 from envs.chromium import ensure_chromium
+from envs.launch import connect
 from envs.sites.serving import serve_app
+from tests.browsers import SpareBrowsers
 from webagent.cli import OBJECTS_PER_COLLECTION
 
 gc.set_threshold(OBJECTS_PER_COLLECTION)
@@ -71,7 +73,7 @@ def no_personal_settings():
 
 @pytest.fixture(scope="session", autouse=True)
 async def one_driver():
-    """Playwright's driver takes longer to start than a browser, so this loop's tests share one."""
+    """Playwright's driver is slow to start, so this loop's tests share one, and its browsers."""
     loop = asyncio.get_running_loop()
 
     def shared():
@@ -80,7 +82,14 @@ async def one_driver():
     async with async_playwright() as driver:
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr("playwright.async_api.async_playwright", shared)
+            patch.setattr("envs.browser_env.connect", SpareBrowsers(driver).connect)
             yield
+
+
+@pytest.fixture
+def new_browsers(monkeypatch):
+    """For a test of how a browser starts or ends."""
+    monkeypatch.setattr("envs.browser_env.connect", connect)
 
 
 @pytest.fixture(scope="session")

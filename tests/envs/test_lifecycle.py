@@ -11,6 +11,8 @@ import pytest
 from envs import BrowserFailure, SetupError, Site, open_page, parse_action, save_login
 from envs.chromium import shell_beside
 
+pytestmark = pytest.mark.usefixtures("new_browsers")
+
 
 async def eventually(condition):
     async with asyncio.timeout(20):

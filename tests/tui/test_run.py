@@ -213,7 +213,9 @@ async def test_what_was_allowed_on_one_site_does_not_follow_to_another(launch):
         await user.sees("there is no site '[/nowhere]'")
 
 
-async def test_quitting_while_the_model_thinks_leaves_no_browser(launch, chat_server, thinking):
+async def test_quitting_while_the_model_thinks_leaves_no_browser(
+    launch, chat_server, thinking, new_browsers
+):
     chat_server.script(thinking)
     earlier = set(psutil.Process().children(recursive=True))
     async with launch("add rice") as user:
