@@ -240,6 +240,9 @@ class Window:
 
     async def _adopt_popup(self, page: Page) -> None:
         with suppress(Error):  # it may close itself, or be closed by the guard, at any moment
+            if not urlsplit(page.url).scheme:  # it was opened for a download, and will stay empty
+                await page.close()
+                return
             if len(self.tabs) >= MOST_TABS:
                 self.notes.append(f"A popup was closed: at most {MOST_TABS} tabs can be open")
                 await page.close()

@@ -420,6 +420,14 @@ async def test_an_endless_download_is_cut_off(visit, server, folder, monkeypatch
     assert not (folder / "big.bin").exists()
 
 
+@pytest.mark.parametrize("opening", ["target=_blank", 'onclick="window.open(href); return false"'])
+async def test_a_tab_opened_for_a_download_is_closed(visit, server, opening):
+    address = server.put("figures", headers={"Content-Disposition": "attachment"})
+    page = await visit(f'<a href="{address}" {opening}>Report</a>')
+    seen = await page.on("click", "Report")
+    assert (seen.changes[:10], len(seen.tabs)) == ("Downloaded", 1)
+
+
 async def test_a_download_from_a_slow_server_is_waited_for(visit):
     page = await visit('<a href="/x?delay=.3" download=slow.txt>Report</a>')
     assert "Downloaded slow.txt" in (await page.on("click", "Report")).changes
