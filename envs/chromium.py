@@ -12,7 +12,11 @@ HEADLESS_NAMES = ("chromium-headless-shell", "chrome-headless-shell")
 FULL_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 INSTALL_COMMAND = f"{sys.executable} -m envs.chromium"
 PACKAGE_COMMANDS = {
-    "apt-get": ("apt-get update", "apt-get install -y chromium"),
+    "apt-get": (
+        "apt-get update",
+        "apt-get install -y chromium",
+        "apt-get install -y chromium-headless-shell",  # faster, but not in every distribution
+    ),
     "dnf": ("dnf install -y chromium",),
     "pacman": ("pacman -S --noconfirm chromium",),
 }
