@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,8 @@ class Downloads:
         name = re.sub(r"[^\w. ()-]", "_", suggested).lstrip(". ") or "download"
         try:
             if self._folder is None:
+                with suppress(Error):  # a browser that was attached to has accepted it
+                    await download.cancel()
                 raise ActionFailed("no download folder is set")
             await self._receive(download)
             await download.save_as(path := _unused_path(Path(self._folder, name)))
@@ -63,8 +66,12 @@ class Downloads:
         self._oversized.discard(event["url"])
 
     def _on_progress(self, event: dict[str, Any]) -> None:
+        if (url := self._urls.get(event["guid"])) is None:
+            return
         if max(event["totalBytes"], event["receivedBytes"]) > LARGEST_DOWNLOAD:
-            self._oversized.add(self._urls[event["guid"]])
+            self._oversized.add(url)
+        if event["state"] != "inProgress":
+            del self._urls[event["guid"]]
 
 
 def _unused_path(path: Path) -> Path:

@@ -3,6 +3,7 @@ import asyncio
 import io
 import json
 import shlex
+import time
 from urllib.parse import urlsplit
 
 import pytest
@@ -161,8 +162,10 @@ async def test_socket_messages_are_writes_from_pages_and_workers(visit_live, ser
             (function opening() {{ s.readyState || setTimeout(opening, 50) }})(); setTimeout(() => 0, 400)</script>""")
         assert (await page.attempt("click(1)")).writes == (Write("WEBSOCKET", address, "Go"),)
         approver.answer = True
+        began = time.monotonic()
         await page.do("click(1)")
         if "Got order" not in page.text:  # a reply is awaited only briefly
+            assert time.monotonic() - began > 0.25
             await page.do("wait()")
         assert "Got order" in page.text
     assert received == ["order"]

@@ -40,6 +40,14 @@ async def test_lazy_parts_load_as_they_come_into_view_beside_an_animation(visit)
     assert "Part 3." in (await page.on("click", "More")).text
 
 
+async def test_a_mark_that_was_observed_twice_still_loads_on_scrolling(visit):
+    page = await visit("""<div style="height:1000px"></div><p id=end>End</p><script>
+        const watch = new IntersectionObserver(([seen]) => seen.isIntersecting
+          ? setTimeout(() => end.append(" and more"), 500) : watch.observe(end));
+        watch.observe(end)</script>""")
+    assert "End and more" in (await page.do('scroll("down")')).text
+
+
 async def test_a_report_may_lead_straight_to_the_next(visit):
     page = await visit("""<p>1<p hidden>2<p hidden>3<p hidden>Last<script>
         const watch = new IntersectionObserver((all) => all.forEach(({ isIntersecting, target }) =>

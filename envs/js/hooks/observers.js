@@ -2,16 +2,22 @@
 
 let watchesView = false;
 let lastAsked = null;
-const askedIn = new WeakMap();
-const [noteAsking, turnThatAsked] = [askedIn.set.bind(askedIn), askedIn.get.bind(askedIn)];
+const askings = new WeakMap();
+const [setAsking, askingOf] = [askings.set.bind(askings), askings.get.bind(askings)];
 
-/** The first report after `observe` belongs to the turn that asked; `onLater` sees to the rest. */
+/** What `observe` brings comes after the next frame, or not at all. */
+function noteAsking(observer) {
+  const asking = { cause, open: true };
+  setAsking(observer, asking);
+  native.requestFrame(() => native.requestFrame(() => (asking.open = false)));
+}
+
+/** The report that `observe` brings belongs to the turn that asked; `onLater` sees to the rest. */
 function follow(kind, onLater) {
   const report = (callback, observer, args) => {
-    const asker = turnThatAsked(observer);
-    noteAsking(observer, null);
-    if (asker === null) onLater?.();
-    else cause = asker;
+    const asking = askingOf(observer);
+    if (asking?.open) cause = asking.cause;
+    else onLater?.();
     apply(callback, observer, args);
   };
   window[kind] = window[kind].prototype.constructor = new Proxy(window[kind], {
@@ -20,7 +26,7 @@ function follow(kind, onLater) {
   });
   wrap(window[kind].prototype, "observe", (original, self, args) => {
     apply(original, self, args);
-    noteAsking(self, cause);
+    noteAsking(self);
     watchesView ||= kind === "IntersectionObserver";
     if (cause !== turn) return;
     lastAsked = turn;
