@@ -8,19 +8,24 @@ GOAL := book a flight SFO to NYC
 # Without bytecode, each process that a test starts would compile the project again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test browser lock
+.PHONY: demo test lint pytest browser lock
 
 # The tests compile what they import, and so are spared compiling the rest.
 demo: COMPILE := --compile-bytecode
 demo: .venv/agent browser
 	$(BIN)/python -m webagent.run --goal "$(GOAL)"
 
-test: .venv/everything browser
+test: .venv/everything
+	@$(MAKE) --no-print-directory --jobs 2 lint pytest
+
+lint: .venv/everything
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/deno lint --quiet
-	$(BIN)/mypy --num-workers 2
+	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+pytest: .venv/everything browser
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 browser: .venv/agent
