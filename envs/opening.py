@@ -1,9 +1,10 @@
 """The ways in: open a live page, open a bundled site, or save a sign-in."""
 
+import asyncio
 import json
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import aclosing, asynccontextmanager
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,8 @@ from envs.options import BrowserOptions
 from envs.sites.site import Site
 
 if TYPE_CHECKING:
+    from playwright.async_api import Playwright
+
     from envs.browser_env import BrowserEnv
 
 DEFAULT_SEED = 1000
@@ -25,8 +28,6 @@ async def open_site(
     site: str | Site, *, seed: int = DEFAULT_SEED, **options: Any
 ) -> AsyncIterator[BrowserEnv]:
     """Open a bundled site by name, or a running one. The options are those of BrowserOptions."""
-    from playwright.async_api import async_playwright
-
     from envs.browser_env import BrowserEnv
     from envs.sites.running import RunningSites
 
@@ -34,7 +35,7 @@ async def open_site(
     with RunningSites() as sites:
         running = sites.get(site)
         async with (
-            async_playwright() as playwright,
+            _open_driver() as playwright,
             aclosing(BrowserEnv(playwright, sites, running, settings)) as env,
         ):
             await env.reset(seed)
@@ -55,7 +56,7 @@ async def save_login(
 
     The person drives, so nothing is guarded: a sign-in may pass through other sites.
     """
-    from playwright.async_api import Error, async_playwright
+    from playwright.async_api import Error
 
     from envs.launch import first_line, launch
 
@@ -64,7 +65,7 @@ async def save_login(
         raise SetupError(f"cannot write {path}; name a file in a folder that exists")
     settings = BrowserOptions(**{"headed": True, **options})
     async with (
-        async_playwright() as playwright,
+        _open_driver() as playwright,
         await launch(playwright, settings, offline=False) as browser,
     ):
         context = await browser.new_context(no_viewport=True)
@@ -75,3 +76,17 @@ async def save_login(
         except Error as error:
             raise SetupError(f"the sign-in was not saved: {first_line(error)}") from None
     write_privately(path, [json.dumps(state)])
+
+
+@asynccontextmanager
+async def _open_driver() -> AsyncIterator[Playwright]:
+    """An interrupt lets it finish starting: Playwright cannot stop a driver that is half-way."""
+    from playwright.async_api import async_playwright
+
+    async with AsyncExitStack() as stack:
+        starting = asyncio.ensure_future(stack.enter_async_context(async_playwright()))
+        try:
+            await asyncio.wait([starting])
+        finally:
+            await asyncio.gather(starting, return_exceptions=True)
+        yield starting.result()

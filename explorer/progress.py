@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from explorer.frontier import Coverage
 from webagent.memory.findings import Findings
+from webagent.terminal import counted
 
 Ending = Literal["demos", "minutes", "tokens", "exhausted"]
 """The budget that ran out, or that the site yields nothing more."""
@@ -45,8 +46,9 @@ class Progress:
     @property
     def tally(self) -> str:
         return (
-            f"{self.coverage.kinds} kinds of page, {self.coverage.untried} controls untried, "
-            f"{self.workflows} workflows, {self.kept} kept, {self.rejected} rejected"
+            f"{counted(self.coverage.kinds, 'kind')} of page, "
+            f"{counted(self.coverage.untried, 'control')} untried, "
+            f"{counted(self.workflows, 'workflow')}, {self.kept} kept, {self.rejected} rejected"
         )
 
     @property

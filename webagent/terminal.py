@@ -29,3 +29,7 @@ def evidence(records: str, reward: float | None) -> list[str]:
     """What a bundled site says of an episode, in lines."""
     lines = [f"The site's records: {records}"] if records else []
     return lines if reward is None else [*lines, f"The site's reward: {reward:g}"]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

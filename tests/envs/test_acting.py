@@ -330,7 +330,8 @@ async def test_find_reads_on_in_a_feed(visit):
     page = await visit("""<div id=feed></div><hr><script>let n = 0;
         new IntersectionObserver(([seen]) => seen.isIntersecting && setTimeout(() =>
           (feed.innerHTML += `<p style="height:900px">Part ${++n}.`), 300)).observe($("hr"))</script>""")
-    assert "Part 4." in (await page.do('find("Part 4.")')).text
+    for part in ("Part 4.", "Part 9."):
+        assert part in (await page.do(f'find("{part}")')).text
 
 
 async def test_find_reaches_a_link_and_text_that_is_on_its_way(visit):

@@ -3,6 +3,7 @@ import re
 import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import psutil
@@ -71,6 +72,20 @@ async def test_bad_settings_are_setup_errors(server, tmp_path):
         with pytest.raises(SetupError, match=reason):
             async with open_page(server.url, **options):
                 pass
+
+
+def test_an_interrupt_while_the_driver_starts_leaves_nothing_running(server):
+    earlier = set(psutil.Process().children())
+
+    async def interrupt():
+        opening = asyncio.create_task(open_page(server.url).__aenter__())
+        await eventually(lambda: set(psutil.Process().children()) - earlier)
+        opening.cancel()
+        await asyncio.wait([opening])
+        return [task for task in asyncio.all_tasks() if task is not asyncio.current_task()]
+
+    with ThreadPoolExecutor() as pool:  # a loop of its own gets a driver of its own
+        assert pool.submit(asyncio.run, interrupt()).result() == []
 
 
 async def test_an_endless_loop_costs_one_episode(visit_live):

@@ -48,6 +48,14 @@ async def test_a_mark_that_was_observed_twice_still_loads_on_scrolling(visit):
     assert "End and more" in (await page.do('scroll("down")')).text
 
 
+async def test_each_change_of_size_is_seen_with_what_follows(visit):
+    page = await visit("""<button onclick="box.style.width = `${box.offsetWidth + 10}px`">Go</button>
+        <p id=box style="width:100px"><script>
+        new ResizeObserver(() => say(`Width ${box.offsetWidth}`)).observe(box)</script>""")
+    for width in range(110, 200, 10):
+        assert f"Width {width}" in (await page.on("click", "Go")).text
+
+
 async def test_a_report_may_lead_straight_to_the_next(visit):
     page = await visit("""<p>1<p hidden>2<p hidden>3<p hidden>Last<script>
         const watch = new IntersectionObserver((all) => all.forEach(({ isIntersecting, target }) =>

@@ -1,16 +1,25 @@
 """A line that shows how far a job has got, and is gone when it ends."""
 
+from shutil import get_terminal_size
+
 from rich import progress as bars
 from rich.console import Console
+from rich.constrain import Constrain
 
 ESTIMATE_SECONDS = 600
+
+
+class _Narrower(bars.Progress):
+    def get_renderable(self) -> Constrain:
+        """A full line would wrap when the terminal echoes Ctrl+C, and then not be erased."""
+        return Constrain(super().get_renderable(), get_terminal_size().columns - len("^C "))
 
 
 class Bar:
     """It appears with the first `show`, and only on a terminal."""
 
     def __init__(self, console: Console, *more: bars.ProgressColumn) -> None:
-        self._progress = bars.Progress(
+        self._progress = _Narrower(
             bars.SpinnerColumn(),
             bars.BarColumn(),
             bars.TextColumn("{task.description}"),

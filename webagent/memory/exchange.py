@@ -194,7 +194,8 @@ def _problem(error: ValidationError) -> str:
         return f"{count:,} of its values are wrong"
     problem = error.errors()[0]
     if problem["type"] == "json_invalid":
-        return f"not a line of JSON in UTF-8 ({problem['ctx']['error'].replace('line 1 ', '')})"
+        detail = problem["ctx"]["error"].replace("line 1 ", "")
+        return f"not a line of JSON in UTF-8 ({detail}); each line must hold one whole object"
     if problem["type"] == "union_tag_not_found":
         return "it has no type; only what `demos export --format jsonl` writes can be imported"
     field = ".".join(map(str, problem["loc"][1:]))

@@ -13,8 +13,9 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Footer, Input, Static
 
+from webagent.terminal import counted
 from webagent.widgets.listing import Listing
-from webagent.widgets.text import MUTED, Passage, counted, one_line, plain, row
+from webagent.widgets.text import MUTED, Passage, one_line, plain, row
 
 if TYPE_CHECKING:
     from webagent.episode import Decision

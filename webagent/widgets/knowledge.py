@@ -13,8 +13,9 @@ from textual.containers import Container
 from textual.content import Content
 from textual.widgets import Static
 
+from webagent.terminal import counted
 from webagent.widgets.listing import Listing
-from webagent.widgets.text import MUTED, bar, counted, lines, one_line, plain, row
+from webagent.widgets.text import MUTED, bar, lines, one_line, plain, row
 
 if TYPE_CHECKING:
     from explorer.frontier import Coverage

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from webagent.terminal import evidence
+from webagent.terminal import counted, evidence
 from webagent.widgets.reports import headline
-from webagent.widgets.text import HEADING, MUTED, counted, hanging, lines, one_line, plain, row
+from webagent.widgets.text import HEADING, MUTED, hanging, lines, one_line, plain, row
 
 if TYPE_CHECKING:
     from webagent.memory.tables import DemonstrationRow, EpisodeRow

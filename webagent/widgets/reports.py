@@ -11,9 +11,9 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import ProgressBar, Static
 
-from webagent.terminal import HEADLINES
+from webagent.terminal import HEADLINES, counted
 from webagent.widgets.listing import Listing
-from webagent.widgets.text import MUTED, Passage, counted, one_line, plain
+from webagent.widgets.text import MUTED, Passage, one_line, plain
 
 if TYPE_CHECKING:
     from webagent.api import Progress

@@ -6,10 +6,10 @@ import asyncio
 from collections.abc import AsyncGenerator, Callable
 from typing import TYPE_CHECKING
 
+from webagent.terminal import counted
 from webagent.widgets.backend import Backend
 from webagent.widgets.pace import STEERABLE, Phase
 from webagent.widgets.prompts import Prompt
-from webagent.widgets.text import counted
 
 if TYPE_CHECKING:
     from envs import Action, Write

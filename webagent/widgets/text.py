@@ -55,10 +55,6 @@ def strip_of(widget: Widget, line: Content, style: Style) -> Strip:
     return strips[0] if strips else Strip.blank(width, style.rich_style)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 class Passage(VerticalScroll):
     """Text of any length, which scrolls. It may be laid out by a function of the width."""
 

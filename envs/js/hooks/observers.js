@@ -1,7 +1,6 @@
 // Observers report only once a frame is drawn, so a page that has them is not at rest before one.
 
-let watchesView = false;
-let lastAsked = null;
+let observed = false;
 const askings = new WeakMap();
 const [setAsking, askingOf] = [askings.set.bind(askings), askings.get.bind(askings)];
 
@@ -27,10 +26,8 @@ function follow(kind, onLater) {
   wrap(window[kind].prototype, "observe", (original, self, args) => {
     apply(original, self, args);
     noteAsking(self);
-    watchesView ||= kind === "IntersectionObserver";
-    if (cause !== turn) return;
-    lastAsked = turn;
-    tell("progress");
+    observed = true;
+    if (cause === turn) tell("progress");
   });
 }
 
@@ -44,4 +41,4 @@ follow("ResizeObserver");
 follow("IntersectionObserver", onViewMoved);
 listen(window, "scroll", onViewMoved, { passive: true });
 
-answer("observed", () => watchesView || lastAsked === turn);
+answer("observed", () => observed);

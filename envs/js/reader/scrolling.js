@@ -176,9 +176,11 @@ async function findByScrolling(text) {
     };
     if (pane.scrollHeight <= step) continue;
     const before = content();
-    await scrollTo(start > pane.scrollHeight / 2 ? 0 : pane.scrollHeight);
+    if (start > 0) await scrollTo(0);
+    const isFeed = content() === before; // nothing lies above that was not seen, but it may grow
+    if (isFeed) await scrollTo(pane.scrollHeight);
     const virtual = content() !== before;
-    for (let top = 0; virtual && performance.now() < deadline; top += step) {
+    for (let top = isFeed ? start : 0; virtual && performance.now() < deadline; top += step) {
       await scrollTo(top);
       if (content().includes(needle) && (await find(text))) return true;
       if (atEnd()) break;

@@ -10,6 +10,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Input, Static
 
+from webagent.terminal import counted
 from webagent.widgets.backend import Backend
 from webagent.widgets.dialogs import TextDialog
 from webagent.widgets.pace import Phase
@@ -20,7 +21,7 @@ from webagent.widgets.runner import Runner, Stream
 from webagent.widgets.screens.base import CHOOSE_SITE, MainScreen
 from webagent.widgets.screens.help import Welcome
 from webagent.widgets.take_over import TakeOver
-from webagent.widgets.text import counted, one_line
+from webagent.widgets.text import one_line
 from webagent.widgets.trajectory import Trajectory
 
 if TYPE_CHECKING:
